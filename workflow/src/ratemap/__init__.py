@@ -1,0 +1,27 @@
+"""Radio maps that meet an outage target when the measurements' positions are metres off."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ratemap.core.mixture import Mixture
+    from ratemap.core.problem import Assumptions, Observations, Predictor, Receivers
+    from ratemap.errors import InputError
+
+__all__ = ["Assumptions", "InputError", "Mixture", "Observations", "Predictor", "Receivers"]
+
+# Names load on first use, so that the command line and each job import only what they need.
+_HOMES = {
+    "Assumptions": "core.problem",
+    "InputError": "errors",
+    "Mixture": "core.mixture",
+    "Observations": "core.problem",
+    "Predictor": "core.problem",
+    "Receivers": "core.problem",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ratemap' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"ratemap.{_HOMES[name]}"), name)
