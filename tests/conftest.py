@@ -1,0 +1,9 @@
+import os
+
+from hypothesis import settings
+
+# Tests run side by side, and their matrices are small.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")

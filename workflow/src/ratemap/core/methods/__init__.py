@@ -1,0 +1,1 @@
+"""Map methods. Each module has `fit(observations, assumptions, **params) -> Predictor`."""
