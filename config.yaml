@@ -1,0 +1,40 @@
+# ratemap's config. Yours is laid over these defaults, so it needs only the keys that you change.
+# docs/config.md lists every key with its limits.
+
+run: [paper] # the studies to build, each into results/NAME/
+seed: 1
+trials: 5000 # at each point of a sweep
+trials_per_job: 5000 # changes scheduling, never a number
+methods: [path_loss, gp, nigp1, nigp2, oracle]
+target_outage: [1e-3]
+
+# Shared by all studies. The defaults are shown: uncomment a key to change it.
+# A key that a study sweeps cannot be set here too.
+scenario:
+  # area_m: 500.0
+  # nodes: 100
+  # test_points: 20
+  # tx_power_dbm: 10.0
+  # path_loss_exponent: 3.0
+  # tx_position_m: [-10.0, 250.0]
+  # shadowing_std_db: 6.0
+  # correlation_distance_m: 50.0
+  # kernel: exponential # or matern32, matern52, squared_exponential
+  # sensor_noise_std_db: 1.0
+  # position_std_m: 5.0 # on each axis
+  # kernel_parameters: fitted # or known
+  # noise_power_dbm: -100.0
+
+# A study may set its own trials, methods, target_outage and scenario keys.
+# It runs the product of its sweep.
+studies:
+  paper:
+    sweep:
+      position_std_m: [0, 2.5, 5, 7.5, 10, 12.5, 15, 17.5, 20]
+      kernel_parameters: [fitted, known]
+
+figures:
+  # methods: [gp, nigp2] # the methods shown; all by default
+  # labels: { gp: Plain GP }
+  width_in: 7.16 # two columns of an IEEE paper
+  font_size_pt: 8

@@ -1,0 +1,10 @@
+rule generate_fields:
+    """Draw true positions and powers for a block of trials."""
+    output:
+        result=f"{CACHE}/field/{{digest}}.nc",
+    log:
+        f"{CACHE}/log/field/{{digest}}.log",
+    conda:
+        ENVIRONMENT
+    shell:
+        JOB

@@ -1,0 +1,12 @@
+rule aggregate_study:
+    """Merge the blocks into a study's summary."""
+    input:
+        session.inputs(f"{CACHE}/summary/{{digest}}.nc"),
+    output:
+        result=f"{CACHE}/summary/{{digest}}.nc",
+    log:
+        f"{CACHE}/log/summary/{{digest}}.log",
+    conda:
+        ENVIRONMENT
+    shell:
+        JOB

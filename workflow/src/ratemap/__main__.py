@@ -1,0 +1,7 @@
+"""`python -m ratemap`."""
+
+import sys
+
+from ratemap.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,28 @@
+"""The `ratemap` command."""
+
+import argparse
+import sys
+
+from ratemap.cli import workflow
+from ratemap.errors import InputError
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run one command, and return the exit status."""
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="ratemap", description="Radio maps and rates that meet an outage target."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    workflow.add_commands(commands)
+    try:
+        if argv[:1] == ["run"] and argv[1:] not in (["-h"], ["--help"]):
+            return workflow.run(argv[1:])
+        arguments = parser.parse_args(argv)
+        status: int = arguments.handler(arguments)
+        return status
+    except (InputError, OSError) as error:
+        print(f"ratemap: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""The user's config: its models, its layers, and its resolution into studies."""

@@ -1,0 +1,84 @@
+"""Lays the user's config files and command-line values over the packaged defaults."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import DuplicateKeyError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from ratemap.config.models import Config
+from ratemap.config.types import validate
+from ratemap.errors import InputError
+from ratemap.locations import DEFAULT_CONFIG
+
+
+def load_config(files: Iterable[Path] = (), values: Mapping[str, Any] | None = None) -> Config:
+    """The defaults, then ./config.yaml if there is one, then `files`, then `values`."""
+    local = Path("config.yaml")
+    paths = [local] if local.exists() and not local.samefile(DEFAULT_CONFIG) else []
+    user: dict[str, Any] = {}
+    for layer in [*map(read_yaml, [*paths, *files]), _parse_strings(dict(values or {}))]:
+        user = _overlay(user, layer)
+    defaults = read_yaml(DEFAULT_CONFIG)
+    _yield_to_sweeps(defaults, user)
+    return validate(Config, _overlay(defaults, user))
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """A file's mapping, by YAML 1.2: `1e-3` is a number, and a repeated key is an error."""
+    try:
+        data = YAML(typ="safe", pure=True).load(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except MarkedYAMLError as error:
+        problem = str(error.problem)
+        if isinstance(error, DuplicateKeyError):
+            problem = problem.partition(" with value")[0]
+        raise InputError(f"{path}, line {error.problem_mark.line + 1}: {problem}") from None
+    except (YAMLError, ValueError) as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"{path} is not YAML text in UTF-8: {reason}") from None
+    if not isinstance(data, dict | None):
+        raise InputError(f"{path} must be a mapping of keys to values, such as `trials: 1000`")
+    return data or {}
+
+
+def _overlay(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
+    """Merge mappings deeply, but for `sweep`, which is replaced whole."""
+    merged = dict(base)
+    for key, value in layer.items():
+        if key == "sweep":
+            merged[key] = {} if value is None else value
+        elif isinstance(base.get(key), dict) and isinstance(value, dict | None):
+            merged[key] = _overlay(base[key], value or {})
+        else:
+            merged[key] = value
+    return merged
+
+
+def _yield_to_sweeps(defaults: dict[str, Any], user: dict[str, Any]) -> None:
+    """Free the keys that a ready-made study sets and the user sweeps."""
+    for name, study in (defaults.get("studies") or {}).items():
+        try:
+            swept = list(user["studies"][name]["sweep"].keys())
+        except (KeyError, TypeError, AttributeError):
+            continue
+        for key in swept:
+            study.get("scenario", {}).pop(key, None)
+
+
+def _parse_strings(value: Any) -> Any:
+    """Snakemake's `--config` leaves nested numbers as text."""
+    if isinstance(value, Mapping):
+        return {key: _parse_strings(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_parse_strings(item) for item in value]
+    if isinstance(value, str):
+        try:
+            parsed = YAML(typ="safe", pure=True).load(value)
+        except (YAMLError, ValueError):
+            return value
+        return parsed if isinstance(parsed, int | float | None) else value
+    return value

@@ -1,0 +1,96 @@
+"""The built-in methods, and a user's own."""
+
+import inspect
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, JsonValue, model_validator
+
+from ratemap.config.types import Name, Section, unknown
+from ratemap.errors import InputError
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """A module of `ratemap.core.methods`, its parameters, and scenario keys that it fixes."""
+
+    module: str
+    label: str
+    params: dict[str, Any] = field(default_factory=dict)
+    overrides: dict[str, Any] = field(default_factory=dict)
+
+
+_EXACT_NODES = {"position_std_m": 0.0, "kernel_parameters": "known"}
+
+BUILT_IN = {
+    "path_loss": BuiltIn("path_loss", "Path loss", overrides=_EXACT_NODES),
+    "gp": BuiltIn("gp", "Pure GP"),
+    "nigp1": BuiltIn("nigp", "NIGP, 1st order", {"order": 1}),
+    "nigp2": BuiltIn("nigp", "NIGP, 2nd order", {"order": 2}),
+    "oracle": BuiltIn("gp", "Oracle", overrides=_EXACT_NODES),
+}
+
+
+class MethodSpec(Section):
+    """An entry of `methods`: a built-in's name, or a mapping that names a user's file."""
+
+    name: Name = Field(description="the method's name in tables and figures")
+    file: str | None = Field(None, description="a Python file that defines `fit`")
+    params: dict[str, JsonValue] = Field({}, description="keyword arguments of `fit`")
+
+    @classmethod
+    def named(cls, name: str) -> "MethodSpec":
+        """A built-in method."""
+        return cls(name=name, file=None, params={})
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _built_in_or_file(cls, data: Any, build: Any) -> "MethodSpec":
+        spec: MethodSpec = build({"name": data} if isinstance(data, str) else data)
+        if spec.file is None and spec.name not in BUILT_IN:
+            raise ValueError(f"{unknown('method', spec.name, BUILT_IN)} (your own needs a `file`)")
+        if spec.name in BUILT_IN and (spec.file is not None or spec.params):
+            raise ValueError(f"{spec.name!r} is built in, and takes no `file` or `params`")
+        return spec
+
+    @property
+    def module(self) -> str | None:
+        """The module of a built-in method."""
+        return None if self.file else f"ratemap.core.methods.{BUILT_IN[self.name].module}"
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """The scenario keys that the method is run with, whatever the study's are."""
+        return {} if self.file else BUILT_IN[self.name].overrides
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What the method's predictions depend on, beside its code."""
+        params = self.params if self.file else BUILT_IN[self.name].params
+        return {"module": self.module, "params": params}
+
+    def as_config(self) -> Any:
+        """The entry as a user would write it."""
+        return self.model_dump() if self.file else self.name
+
+    def check_file(self, swept: list[str]) -> None:
+        """Require a user's file to import, and its `fit` to take the given parameters."""
+        if self.file is None:
+            return
+        # Imported here because it brings in SciPy, which a plain run's start need not wait for.
+        from ratemap.plugins import import_file
+
+        where = f"config: methods: {self.name}"
+        if not Path(self.file).is_file():
+            raise InputError(f"{where}: file: {Path(self.file).resolve()} does not exist")
+        try:
+            fit = getattr(import_file(self.file), "fit", None)
+        except Exception as error:
+            raise InputError(f"{where}: {self.file} fails to import: {error!r}") from None
+        if not callable(fit):
+            raise InputError(f"{where}: {self.file} defines no `fit(observations, assumptions)`")
+        try:
+            inspect.signature(fit).bind(None, None, **dict.fromkeys([*self.params, *swept]))
+        except TypeError as error:
+            raise InputError(f"{where}: params: `fit` in {self.file}: {error}") from None

@@ -1,0 +1,85 @@
+"""The shape of config.yaml."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, JsonValue, model_validator
+
+from ratemap.config.methods import BUILT_IN, MethodSpec
+from ratemap.config.scenario import Scenario
+from ratemap.config.types import (
+    Count,
+    Distinct,
+    Name,
+    Number,
+    Probability,
+    Section,
+    require_distinct,
+    unknown,
+)
+
+
+def _distinct_names(methods: list[MethodSpec]) -> list[MethodSpec]:
+    require_distinct([method.name for method in methods])
+    return methods
+
+
+Trials = Annotated[Count, Field(ge=2, le=10**9)]
+Methods = Annotated[Distinct[MethodSpec], AfterValidator(_distinct_names)]
+
+
+class StudyConfig(Section):
+    """An entry of `studies`."""
+
+    trials: Trials | None = Field(None, description="replaces the top-level value")
+    methods: Methods | None = Field(None, description="replaces the top-level list")
+    target_outage: Distinct[Probability] | None = Field(
+        None, description="replaces the top-level list"
+    )
+    scenario: Scenario = Field(Scenario.model_construct(), description="laid over the top level's")
+    sweep: dict[str, Distinct[JsonValue]] = Field(
+        {}, description="values of scenario keys, or of `METHOD.PARAMETER`; their product is run"
+    )
+    illustrations: bool = Field(True, description="whether to draw single trials too")
+
+
+class Figures(Section):
+    """The `figures` section."""
+
+    methods: Distinct[str] | None = Field(None, description="the methods shown; all by default")
+    labels: dict[str, str] = Field({}, description="a method's name in legends")
+    width_in: Number = Field(7.16, ge=2, le=30, description="width of a full figure, in inches")
+    font_size_pt: Number = Field(8.0, ge=4, le=30, description="size of labels, in points")
+
+
+class Config(Section):
+    """The whole config. The packaged config.yaml gives the values that have no default here."""
+
+    run: Distinct[str] = Field(description="the studies to build")
+    seed: Count = Field(ge=0, lt=2**63, description="with a trial's index, fixes its numbers")
+    trials: Trials = Field(description="Monte Carlo trials at each point of a sweep")
+    trials_per_job: Count = Field(ge=1, description="changes scheduling, never a number")
+    methods: Methods = Field(description="built-in names, or mappings for your own")
+    target_outage: Distinct[Probability] = Field(description="outage probabilities to meet")
+    scenario: Scenario = Field(Scenario.model_construct(), description="shared by all studies")
+    studies: dict[Name, StudyConfig] = Field(description="named experiments")
+    figures: Figures = Field(Figures.model_construct(), description="the figures' look")
+
+    @property
+    def method_names(self) -> list[str]:
+        """Every method that the config names anywhere, in the order of first mention."""
+        lists = [self.methods, *(study.methods or [] for study in self.studies.values())]
+        return list(dict.fromkeys(method.name for methods in lists for method in methods))
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Any:
+        if "cache" in (name.lower() for name in self.studies):
+            raise ValueError("studies: the name 'cache' is taken by results/cache")
+        for name in self.run:
+            if name not in self.studies:
+                raise ValueError(f"run: {unknown('study', name, self.studies)}")
+        known = list(dict.fromkeys([*BUILT_IN, *self.method_names]))
+        for key in ("methods", "labels"):
+            for name in getattr(self.figures, key) or []:
+                if name not in known:
+                    raise ValueError(f"figures.{key}: {unknown('method', name, known)}")
+        return self

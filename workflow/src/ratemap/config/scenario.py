@@ -1,0 +1,37 @@
+"""The `scenario` keys: their defaults, limits and meanings."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ratemap.config.types import Count, Number, Section
+
+Coordinate = Annotated[Number, Field(ge=-1e7, le=1e7)]
+
+
+class Scenario(Section):
+    """One simulated setting. A study may sweep any of these keys."""
+
+    area_m: Number = Field(500.0, ge=1, le=1e6, description="side of the square area")
+    nodes: Count = Field(100, ge=2, le=4000, description="measuring nodes in a trial")
+    test_points: Count = Field(20, ge=1, le=20_000, description="receivers judged in a trial")
+    tx_power_dbm: Number = Field(10.0, ge=-200, le=200, description="received power at 1 m")
+    path_loss_exponent: Number = Field(3.0, ge=0, le=10, description="η")
+    tx_position_m: tuple[Coordinate, Coordinate] = Field(
+        (-10.0, 250.0), description="the transmitter; the area's corner is [0, 0]"
+    )
+    shadowing_std_db: Number = Field(6.0, ge=0.01, le=50, description="σ of the shadowing")
+    correlation_distance_m: Number = Field(
+        50.0, ge=0.01, le=1e6, description="distance at which shadowing's correlation is ½"
+    )
+    kernel: Literal["exponential", "matern32", "matern52", "squared_exponential"] = Field(
+        "exponential", description="the shadowing's correlation function"
+    )
+    sensor_noise_std_db: Number = Field(1.0, ge=0, le=50, description="σy of a measurement")
+    position_std_m: Number = Field(
+        5.0, ge=0, le=1e4, description="σx, a node's position error on each axis"
+    )
+    kernel_parameters: Literal["fitted", "known"] = Field(
+        "fitted", description="whether methods estimate σ and the correlation distance"
+    )
+    noise_power_dbm: Number = Field(-100.0, ge=-250, le=100, description="the receiver's noise")

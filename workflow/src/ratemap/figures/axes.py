@@ -1,0 +1,76 @@
+"""Axis labels and scales."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
+
+_LABELS = {
+    "position_std_m": ("Position error σx", "σx"),
+    "receiver_position_std_m": ("Receiver's position error", "receiver's error"),
+    "assumed_position_std_m": ("Assumed σx", "assumed σx"),
+    "target_outage": ("Target outage", "target"),
+    "nodes": ("Nodes", "N"),
+}
+_UNITS = {"m": "m", "db": "dB", "dbm": "dBm"}
+
+
+def _words(key: str) -> tuple[str, str, str]:
+    """A swept key's long name, short name and unit."""
+    stem, _, suffix = key.rpartition("_")
+    unit = _UNITS.get(suffix, "")
+    plain = (stem if unit else key).replace("_", " ")
+    return *_LABELS.get(key, (plain if "." in key else plain.capitalize(), plain)), unit
+
+
+def axis_label(key: str) -> str:
+    """The label of an axis that runs over a swept key."""
+    name, _, unit = _words(key)
+    return f"{name} ({unit})" if unit else name
+
+
+def panel_title(selection: dict[str, Any]) -> str:
+    """The values that a panel holds fixed, two to a line."""
+    parts = []
+    for key, value in selection.items():
+        _, name, unit = _words(key)
+        if key == "kernel_parameters":
+            parts.append(f"{value} kernel")
+        elif isinstance(value, str):
+            parts.append(f"{name}: {value.replace('_', ' ')}")
+        else:
+            parts.append(f"{name} = {value:g} {unit}".strip())
+    return "\n".join(", ".join(parts[i : i + 2]) for i in range(0, len(parts), 2))
+
+
+def set_sweep_axis(ax: Any, values: Any) -> None:
+    """Scale and tick the x axis for swept values: categories, or numbers, logarithmic if wide."""
+    if values.dtype.kind not in "if":
+        ax.set_xticks(range(len(values)), [str(v).replace("_", "\n") for v in values])
+        ax.set_xlim(-0.5, len(values) - 0.5)
+    elif values.min() > 0 and values.max() >= 8 * values.min():
+        ax.set_xscale("log")
+        ax.set_xticks(values, [f"{value:g}" for value in values])
+        ax.xaxis.set_minor_locator(NullLocator())
+    elif len(values) <= 4:
+        ax.set_xticks(values)
+
+
+def set_log_y(ax: Any) -> None:
+    """A logarithmic y axis with readable ticks, over a narrow range or a wide one."""
+    ax.set_yscale("log")
+    ax.autoscale_view()
+    low, high = ax.get_ylim()
+    if high < 1.5 * low:
+        middle = math.sqrt(low * high)
+        low, high = ax.set_ylim(middle / 1.6, middle * 1.6)
+    decades = math.log10(high / low)
+    steps = np.arange(1, 10) if decades < 0.8 else (1, 2, 5) if decades < 2.5 else (1,)
+    ax.yaxis.set_major_locator(LogLocator(subs=list(steps)))
+    ax.yaxis.set_major_formatter(FuncFormatter(_short))
+    ax.yaxis.set_minor_formatter(NullFormatter())
+
+
+def _short(value: float, _: int) -> str:
+    return f"{value:g}" if value > 0.099 else f"{value:.0e}".replace("e-0", "e-")

@@ -1,0 +1,1 @@
+"""The cached workflow: plans content-addressed tasks, and runs each as one job."""

@@ -1,0 +1,28 @@
+"""The variables that one stage writes and a later one reads, in the order of their tuples."""
+
+from ratemap.pipeline.store import Variable
+
+FIELD = {
+    "node_position_m": Variable(("node", "axis"), "m"),
+    "node_power_dbm": Variable(("node",), "dBm"),
+    "point_position_m": Variable(("point", "axis"), "m"),
+    "point_power_dbm": Variable(("point",), "dBm"),
+}
+
+REPORT = {
+    "reported_position_m": Variable(("node", "axis"), "m"),
+    "measured_power_dbm": Variable(("node",), "dBm"),
+    "position_std_m": Variable(("node",), "m"),
+    "receiver_position_m": Variable(("point", "axis"), "m"),
+}
+
+SHADOWING = {
+    "shadowing_std_db": Variable((), "dB"),
+    "correlation_distance_m": Variable((), "m"),
+}
+
+PREDICTION = {
+    "weight": Variable(("point", "component"), "1", "f4"),
+    "mean_dbm": Variable(("point", "component"), "dBm", "f4"),
+    "std_db": Variable(("point", "component"), "dB", "f4"),
+}

@@ -1,0 +1,131 @@
+"""Digests of code: a module and all that it imports from this package or from beside it.
+
+A digest is of the syntax tree, so comments, docstrings and layout do not change it.
+"""
+
+import ast
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+_SOURCE_ROOT = Path(__file__).resolve().parents[2]
+
+
+def digest(value: Any) -> str:
+    """A short name for JSON-like data, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def module_file(name: str) -> Path:
+    """The source file of one of this package's modules."""
+    return _SOURCE_ROOT.joinpath(*name.split(".")).with_suffix(".py")
+
+
+class Source:
+    """One file, read once."""
+
+    def __init__(self, path: Path) -> None:
+        text = path.read_bytes()
+        self.bytes_digest = hashlib.sha256(text).hexdigest()
+        self.imports: list[ast.Import | ast.ImportFrom] = []
+        tree = ast.parse(text, path)
+        self._scan(tree.body)
+        self.syntax_digest = digest(ast.unparse(tree))
+
+    def _scan(self, body: list[Any]) -> None:
+        """Collect the imports, and drop the strings that stand alone."""
+        body[:] = [
+            node
+            for node in body
+            if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+        ]
+        for node in body:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                self.imports.append(node)
+            for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+                self._scan(getattr(node, block, []))
+
+
+class Sources:
+    """The code as it stood when first asked about."""
+
+    def __init__(self) -> None:
+        self._sources: dict[Path, Source] = {}
+        self._digests: dict[tuple[Path, ...], str] = {}
+        self.snapshots: dict[str, dict[str, tuple[str, str]]] = {}
+        """For each digest given out, its files with the digests of their bytes and syntax."""
+
+    def digest(self, *entries: Path) -> str:
+        """The digest of these files and of all that they import."""
+        if entries not in self._digests:
+            files = {path: self._source(path) for path in self._closure(entries)}
+            name = digest(sorted(source.syntax_digest for source in files.values()))
+            self._digests[entries] = name
+            self.snapshots.setdefault(name, {}).update(
+                {str(path): (s.bytes_digest, s.syntax_digest) for path, s in files.items()}
+            )
+        return self._digests[entries]
+
+    def _source(self, path: Path) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source(path)
+        return self._sources[path]
+
+    def _closure(self, entries: Iterable[Path]) -> set[Path]:
+        found: set[Path] = set()
+        for entry in entries:
+            own = entry.is_relative_to(_SOURCE_ROOT / "ratemap")
+            pending = [entry]
+            while pending:
+                path = pending.pop()
+                if path not in found:
+                    found.add(path)
+                    for node in self._source(path).imports:
+                        pending.extend(self._targets(node, path, None if own else entry.parent))
+        return found
+
+    def _targets(
+        self, node: ast.Import | ast.ImportFrom, path: Path, user_folder: Path | None
+    ) -> Iterator[Path]:
+        """The files that an import statement brings in."""
+        for alias in node.names:
+            module = alias.name if isinstance(node, ast.Import) else node.module or ""
+            name = "*" if isinstance(node, ast.Import) else alias.name
+            if isinstance(node, ast.ImportFrom) and node.level:
+                root = path.parents[node.level - 1]
+            elif module.split(".")[0] == "ratemap":
+                root = _SOURCE_ROOT
+            elif user_folder:
+                root = user_folder
+            else:
+                continue
+            base = root.joinpath(*module.split("."))
+            yield from self._resolve(base, name, own=root == _SOURCE_ROOT)
+
+    def _resolve(self, base: Path, name: str, own: bool) -> Iterator[Path]:
+        if base.with_suffix(".py").is_file():
+            yield base.with_suffix(".py")
+        elif base.is_dir() and not own:
+            yield from base.rglob("*.py")
+        elif (base / f"{name}.py").is_file():
+            yield base / f"{name}.py"
+        elif (base / "__init__.py").is_file():
+            # This package's `__init__` only re-exports: depend on the name asked for alone.
+            for node in self._source(base / "__init__.py").imports:
+                if name == "*" or any(alias.name == name for alias in node.names):
+                    yield from self._targets(node, base, None)
+
+
+def changed_files(snapshot: dict[str, tuple[str, str]]) -> list[str]:
+    """The files of a snapshot whose code is no longer what it was."""
+
+    def unchanged(path: Path, bytes_digest: str, syntax_digest: str) -> bool:
+        try:
+            same_bytes = hashlib.sha256(path.read_bytes()).hexdigest() == bytes_digest
+            return same_bytes or Source(path).syntax_digest == syntax_digest
+        except (OSError, SyntaxError):
+            return False
+
+    return [name for name, digests in snapshot.items() if not unchanged(Path(name), *digests)]

@@ -1,0 +1,27 @@
+"""Draw the illustrations: single trials along a line and over the area."""
+
+from pathlib import Path
+
+from ratemap.core.mixture import Mixture
+from ratemap.figures.scenes import Scene, draw_scenes
+from ratemap.figures.style import Style
+from ratemap.pipeline.layouts import FIELD, PREDICTION, REPORT
+from ratemap.pipeline.store import opened
+from ratemap.pipeline.task import Task
+from ratemap.study.trial import Field, Report
+
+
+def run(task: Task, output: Path) -> None:
+    scenes: dict[str, dict[str, Scene]] = {name: {} for name in task.params["titles"]}
+    for method, path in task.inputs.items():
+        with opened(path) as file:
+            for name, title in task.params["titles"].items():
+                field, report, prediction = (
+                    [file[f"{name}_{variable}"][:].astype(float) for variable in layout]
+                    for layout in (FIELD, REPORT, PREDICTION)
+                )
+                scene = Scene(title, Field(*field), Report(*report), Mixture(*prediction))
+                scenes[name][method] = scene
+    style = Style(**task.params["style"])
+    figures = draw_scenes(scenes, style, task.params["target"], task.params["noise_power_dbm"])
+    style.save_all(figures, output)

@@ -1,0 +1,61 @@
+"""Merge the blocks' sums, and estimate every variable at every point of the sweep."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ratemap.pipeline.store import opened, provenance
+from ratemap.pipeline.task import Task
+from ratemap.study.summary import summarise
+
+_UNITS = {"_m": "m", "_db": "dB", "_dbm": "dBm"}
+
+
+def run(task: Task, output: Path) -> None:
+    sweep: list[tuple[str, list[Any]]] = task.params["sweep"]
+    shape = tuple(len(values) for _, values in sweep)
+    points = [
+        summarise(_merge(task, point).assign_coords(method_name=task.params["methods"]))
+        for point in range(int(np.prod(shape)))
+    ]
+    keys = [key for key, _ in sweep]
+    summary = xr.Dataset(coords=points[0].coords)
+    summary = summary.assign_coords({key: _coordinate(key, values) for key, values in sweep})
+    for name, first in points[0].data_vars.items():
+        values = np.reshape([point[name].to_numpy() for point in points], (*shape, *first.shape))
+        variable = xr.Variable((*keys, *first.dims), values, first.attrs)
+        summary[name] = variable.transpose("method_name", "target_outage", ...)
+    summary.attrs = provenance(task) | {
+        "config": json.dumps(task.params["config"]),
+        "seed": task.params["config"]["seed"],
+        "trials": task.params["config"]["trials"],
+        "sweep": json.dumps(keys),
+        "upstream_code_digests": json.dumps(task.params["upstream_code"]),
+    }
+    # Both repeat what the attributes above say, and grow with the number of blocks.
+    del summary.attrs["parameters"], summary.attrs["inputs"]
+    summary.to_netcdf(output)
+
+
+def _merge(task: Task, point: int) -> xr.Dataset:
+    """Add up one point's blocks, with one in memory at a time."""
+    with opened(task.inputs[f"{point}:0"]) as file:
+        total = xr.Dataset(
+            {name: (v.dimensions, v[:], {"units": v.units}) for name, v in file.variables.items()}
+        )
+    for block in range(1, task.params["blocks"]):
+        with opened(task.inputs[f"{point}:{block}"]) as file:
+            for name in total.data_vars:
+                total[name].values += file[str(name)][:]
+    return total
+
+
+def _coordinate(key: str, values: list[Any]) -> xr.Variable:
+    """Numbers stay numbers. Any other swept value is labelled by its text."""
+    if not all(type(value) in (int, float) for value in values):
+        return xr.Variable(key, [v if isinstance(v, str) else json.dumps(v) for v in values])
+    units = next((unit for suffix, unit in _UNITS.items() if key.endswith(suffix)), "1")
+    return xr.Variable(key, values, {"units": units})

@@ -1,0 +1,154 @@
+"""Lays a study out as tasks. Each task gets only the keys that it depends on."""
+
+from pathlib import Path
+from typing import Any
+
+from ratemap.config.methods import MethodSpec
+from ratemap.config.study import Study
+from ratemap.pipeline.plan import Plan
+from ratemap.pipeline.sources import module_file
+from ratemap.study.groups import Assumed, Decision, Sensing, World, select
+
+Values = dict[str, Any]
+
+_LINE = {"nodes": 30, "test_points": 401}
+_LINE_SPAN_M = [100.0, 300.0]
+_LINE_POSITION_STD_M = 5.0
+_MAP_CELLS = 48
+
+
+def plan_study(plan: Plan, study: Study) -> None:
+    """Add every task from the fields to `results/NAME/`."""
+    evaluations = {
+        f"{point}:{index}": _plan_evaluation(plan, study, scenario, methods, block)
+        for point, (scenario, methods) in enumerate(study.points)
+        for index, block in enumerate(study.blocks)
+    }
+    summary = plan.add(
+        "summary",
+        {
+            "methods": study.method_names,
+            "sweep": list(study.sweep.items()),
+            "blocks": len(study.blocks),
+            "config": study.resolved_config(),
+            "upstream_code": _upstream_code(plan, list(evaluations.values())),
+        },
+        evaluations,
+    )
+    outputs = {
+        "summary": summary,
+        "result_figures": plan.add(
+            "result_figures", {"style": study.style}, {"summary": summary}, suffix=""
+        ),
+    }
+    if study.illustrations:
+        outputs["scene_figures"] = _plan_illustrations(plan, study)
+    config = study.resolved_config() | {"figures": study.figures.model_dump(mode="json")}
+    plan.publish(study.name, "publication", {"config": config}, outputs)
+
+
+def scenario_groups(scenario: Values) -> Values:
+    """A scenario's keys, sorted into what the stages up to the prediction take."""
+    values = {"geometry": ["square", [scenario["area_m"]]]} | scenario
+    truth = [values["shadowing_std_db"], values["correlation_distance_m"]]
+    return {
+        "world": select(World, values),
+        "sensing": select(Sensing, values),
+        "assumed": select(Assumed, values),
+        "known": truth if values["kernel_parameters"] == "known" else None,
+    }
+
+
+def _method_arguments(method: MethodSpec) -> Values:
+    """Where a method's code lies, as keyword arguments of `Plan.add`."""
+    code = Path(method.file).resolve() if method.file else module_file(str(method.module))
+    return {"label": method.name, "code": code, "method_file": method.file}
+
+
+def _plan_field(plan: Plan, seed: int, scenario: Values, block: list[int]) -> str:
+    return plan.add(
+        "field", {"seed": seed, "trials": block, "world": scenario_groups(scenario)["world"]}
+    )
+
+
+def _plan_prediction(
+    plan: Plan, seed: int, field: str, scenario: Values, method: MethodSpec, block: list[int]
+) -> str:
+    groups = scenario_groups(scenario | method.overrides)
+    report = plan.add(
+        "report", {"seed": seed, "trials": block, "sensing": groups["sensing"]}, {"field": field}
+    )
+    params = {"trials": block, "assumed": groups["assumed"]}
+    inputs = {"report": report}
+    if not groups["known"]:
+        inputs["kernel"] = plan.add("kernel", params, {"report": report})
+    params = params | {"known": groups["known"], "method": method.identity}
+    return plan.add("prediction", params, inputs, **_method_arguments(method))
+
+
+def _plan_evaluation(
+    plan: Plan, study: Study, scenario: Values, methods: list[MethodSpec], block: list[int]
+) -> str:
+    field = _plan_field(plan, study.seed, scenario, block)
+    roles = {"truth": MethodSpec.named("oracle")} | {f"method:{m.name}": m for m in methods}
+    inputs = {
+        role: _plan_prediction(plan, study.seed, field, scenario, method, block)
+        for role, method in roles.items()
+    }
+    params = {
+        "trials": block,
+        "test_points": scenario["test_points"],
+        "methods": study.method_names,
+        "decision": select(Decision, scenario | {"target_outage": study.target_outage}),
+    }
+    return plan.add("evaluation", params, inputs | {"field": field})
+
+
+def _upstream_code(plan: Plan, evaluations: list[str]) -> dict[str, str]:
+    """The code digest of each stage and method that these evaluations rest on."""
+    digests, pending, seen = {}, list(evaluations), set(evaluations)
+    while pending:
+        path = pending.pop()
+        task = plan.tasks[path]
+        label = path.rpartition("/")[2].rpartition("-")[0]
+        digests[f"{task.stage} {label}".strip()] = task.code
+        pending.extend(set(task.inputs.values()) - seen)
+        seen.update(task.inputs.values())
+    return dict(sorted(digests.items()))
+
+
+def _plan_illustrations(plan: Plan, study: Study) -> str:
+    """One trial along the slides' line, with exact and noisy positions, and one over the area."""
+    scenario, methods = study.typical_point
+    line = scenario | _LINE | {"geometry": ["line", [*_LINE_SPAN_M, scenario["tx_position_m"][1]]]}
+    scenes = {
+        "exact": line | {"position_std_m": 0.0},
+        "noisy": line | {"position_std_m": _LINE_POSITION_STD_M},
+        "map": scenario
+        | {"geometry": ["raster", [scenario["area_m"]]], "test_points": _MAP_CELLS**2},
+    }
+    inputs = {
+        method.name: plan.add(
+            "illustration",
+            {
+                "seed": study.seed,
+                "method": method.identity,
+                "scenes": {
+                    name: scenario_groups(s | method.overrides) for name, s in scenes.items()
+                },
+            },
+            **_method_arguments(method),
+        )
+        for method in methods
+    }
+    params = {
+        "style": study.style,
+        "titles": {
+            name: f"σx = {s['position_std_m']:g} m, N = {s['nodes']}, "
+            f"{s['kernel_parameters']} kernel"
+            for name, s in scenes.items()
+        },
+        "target": study.target_outage[0],
+        "noise_power_dbm": scenario["noise_power_dbm"],
+    }
+    return plan.add("scene_figures", params, inputs, suffix="")

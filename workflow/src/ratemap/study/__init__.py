@@ -1,0 +1,1 @@
+"""The simulated study: a world, its sensing, what methods assume, and how they are judged."""

@@ -1,0 +1,52 @@
+"""The four groups behind the flat `scenario` keys. A stage depends only on its own groups."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class World:
+    """The geometry and the channel."""
+
+    geometry: tuple[str, list[float]]
+    nodes: int
+    test_points: int
+    tx_power_dbm: float
+    path_loss_exponent: float
+    tx_position_m: tuple[float, float]
+    kernel: str
+    shadowing_std_db: float
+    correlation_distance_m: float
+
+
+@dataclass(frozen=True)
+class Sensing:
+    """The errors in what nodes report."""
+
+    sensor_noise_std_db: float
+    position_std_m: float
+
+
+@dataclass(frozen=True)
+class Assumed:
+    """What methods are told. The kernel's parameters come apart, known or fitted."""
+
+    geometry: tuple[str, list[float]]
+    tx_power_dbm: float
+    path_loss_exponent: float
+    tx_position_m: tuple[float, float]
+    kernel: str
+    sensor_noise_std_db: float
+
+
+@dataclass(frozen=True)
+class Decision:
+    """How a prediction becomes a rate."""
+
+    target_outage: list[float]
+    noise_power_dbm: float
+
+
+def select(group: type, values: dict[str, Any]) -> dict[str, Any]:
+    """The values that belong to a group."""
+    return {name: values[name] for name in group.__annotations__}

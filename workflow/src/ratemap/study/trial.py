@@ -1,0 +1,23 @@
+"""The two sides of a trial: its truth, and what methods may see of it."""
+
+from typing import NamedTuple
+
+from ratemap.core.arrays import Array
+
+
+class Field(NamedTuple):
+    """True positions (·, 2) and true powers of the nodes and the test points."""
+
+    node_position_m: Array
+    node_power_dbm: Array
+    point_position_m: Array
+    point_power_dbm: Array
+
+
+class Report(NamedTuple):
+    """All of a trial that methods may see."""
+
+    node_position_m: Array
+    node_power_dbm: Array
+    node_position_std_m: Array
+    point_position_m: Array

@@ -1,0 +1,49 @@
+"""Draws the truth of one trial: positions, and path loss plus correlated shadowing."""
+
+
+import numpy as np
+
+from ratemap.core.arrays import Array, diagonal, distances
+from ratemap.core.kernels import JITTER, KERNELS
+from ratemap.core.linalg import Cholesky
+from ratemap.core.trend import PathLoss
+from ratemap.study.geometry import make_geometry
+from ratemap.study.groups import World
+from ratemap.study.streams import stream
+from ratemap.study.trial import Field
+
+_JOINT_POINTS = 64
+
+
+def draw_field(world: World, seed: int, trial: int, joint_points: int = _JOINT_POINTS) -> Field:
+    """Draw the nodes' shadowing, then the test points' given the nodes'.
+
+    Test points are drawn `joint_points` at a time, so the cost is linear in their number.
+    Groups are independent given the nodes, which changes no point's own distribution.
+    """
+    rng = stream(seed, "world", trial)
+    nodes, points = make_geometry(*world.geometry).place(rng, world.nodes, world.test_points)
+
+    def correlation(a: Array, b: Array) -> Array:
+        return KERNELS[world.kernel].correlation(distances(a, b), world.correlation_distance_m)
+
+    def factorise(matrix: Array) -> Cholesky:
+        diagonal(matrix)[:] += JITTER
+        return Cholesky(matrix, clean=True)
+
+    white = rng.standard_normal(len(nodes))
+    factor = factorise(correlation(nodes, nodes))
+    at_points = []
+    for start in range(0, len(points), joint_points):
+        group = points[start : start + joint_points]
+        cross = factor.whiten(correlation(group, nodes))
+        rest = factorise(correlation(group, group) - cross @ cross.T)
+        at_points.append(cross @ white + rest.lower @ rng.standard_normal(len(group)))
+
+    trend = PathLoss(world.tx_power_dbm, world.path_loss_exponent, world.tx_position_m)
+    return Field(
+        nodes,
+        trend(nodes) + world.shadowing_std_db * (factor.lower @ white),
+        points,
+        trend(points) + world.shadowing_std_db * np.concatenate(at_points),
+    )
