@@ -1,0 +1,21 @@
+"""How far NIGP's mean and band lie from the plain GP's, for docs/reproduction.md."""
+
+import numpy as np
+
+from ratemap.core.methods import gp, nigp
+from ratemap.study.estimation import shadowing_of
+from simulate import reports
+
+TRIALS = 2000
+
+for mode, known in [("fitted", None), ("known", [6.0, 50.0])]:
+    view, cases = reports(TRIALS, position_std_m=5)
+    rows = []
+    for report in cases:
+        shadowing = shadowing_of(view, report, known)
+        plain, noisy = (view.predict(method, report, shadowing) for method in (gp.fit, nigp.fit))
+        shift = np.abs(noisy.mean_dbm - plain.mean_dbm).mean()
+        rows.append([shift, plain.std_db.mean(), (noisy.std_db - plain.std_db).mean()])
+    names = ["|difference of means|", "GP's spread", "NIGP's spread minus GP's"]
+    for name, column in zip(names, np.transpose(rows), strict=True):
+        print(f"{mode}: {name}: {column.mean():.4f} ± {column.std(ddof=1) / TRIALS**0.5:.4f} dB")

@@ -1,0 +1,112 @@
+"""Maximum-likelihood fit and prediction, beside scikit-learn and GPBoost, on one thread.
+
+Each tool fits σ and the length of an exponential kernel to the same residuals, with the noise
+known, and predicts means and variances at 20 points. One independent likelihood scores them all.
+"""
+
+import logging
+import math
+import warnings
+from collections.abc import Iterator
+
+import gpboost
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.spatial.distance import cdist
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import ConstantKernel, Matern
+from threadpoolctl import threadpool_limits
+
+from ratemap.core.likelihood import fit_shadowing
+from ratemap.core.methods import gp
+from ratemap.core.problem import Assumptions, Receivers
+from simulate import reports
+from timing import Row, clock, ratemap, scratch
+
+gpboost.register_logger(logging.getLogger("gpboost"))  # keeps its notes out of the table
+
+PEER_START_M = 60.0
+STUDY_TRIALS = 40_000
+
+
+def residual(view, report):
+    return report.node_power_dbm - view.trend(report.node_position_m)
+
+
+def ours(view, report):
+    observations = view.observations(report)
+    fit = fit_shadowing(observations, view.trend, view.kernel, view.noise_std_db)
+    assumptions = Assumptions(view.trend, view.kernel, fit, view.noise_std_db)
+    gp.fit(observations, assumptions)(Receivers(report.point_position_m))
+    return fit.std_db**2, fit.correlation_distance_m / math.log(2)
+
+
+def with_gpboost(view, report):
+    y = residual(view, report)
+    model = gpboost.GPModel(
+        gp_coords=report.node_position_m, cov_function="exponential", num_parallel_threads=1
+    )
+    start = np.array([view.noise_std_db**2, y.var(), PEER_START_M])
+    free = np.array([0, 1, 1], dtype=np.int32)
+    model.fit(y, params={"init_cov_pars": start, "estimate_cov_par_index": free})
+    model.predict(gp_coords_pred=report.point_position_m, predict_var=True, predict_response=False)
+    return model.get_cov_pars(format_pandas=False)[1:]
+
+
+def with_scikit_learn(view, report):
+    y = residual(view, report)
+    kernel = ConstantKernel(y.var()) * Matern(PEER_START_M, nu=0.5)
+    model = GaussianProcessRegressor(kernel, alpha=view.noise_std_db**2)
+    with warnings.catch_warnings(action="ignore"):
+        model.fit(report.node_position_m, y).predict(report.point_position_m, return_std=True)
+    return np.exp(model.kernel_.theta)
+
+
+def log_likelihood(view, report, variance, length):
+    y, distance = residual(view, report), cdist(report.node_position_m, report.node_position_m)
+    factor = cho_factor(
+        variance * np.exp(-distance / length) + view.noise_std_db**2 * np.eye(len(y))
+    )
+    return -0.5 * y @ cho_solve(factor, y) - np.log(factor[0].diagonal()).sum()
+
+
+def race(tools, trials, **keys):
+    """Each tool's seconds a trial and its log likelihoods. They take turns, in ten rounds."""
+    view, cases = reports(trials, **keys)
+    seconds, scores = dict.fromkeys(tools, 0.0), {tool: [] for tool in tools}
+    with threadpool_limits(1):
+        for batch in np.array_split(range(trials), min(10, trials)):
+            for tool in tools:
+                timings = [clock(tool, view, cases[index]) for index in batch]
+                for index, (elapsed, fit) in zip(batch, timings, strict=True):
+                    seconds[tool] += elapsed / trials
+                    scores[tool].append(log_likelihood(view, cases[index], *fit))
+    return seconds, scores
+
+
+def fit_and_predict() -> Iterator[Row]:
+    tools = {"GPBoost": with_gpboost, "scikit-learn": with_scikit_learn}
+    for nodes, trials, goal in [(100, 1000, 10), (1000, 8, 2)]:
+        seconds, scores = race([ours, *tools.values()], trials, nodes=nodes)
+        for name, tool in tools.items():
+            ratio = seconds[tool] / seconds[ours]
+            lead = np.subtract(scores[ours], scores[tool])
+            yield Row(
+                f"Fit and predict, {nodes:,} nodes, against {name}",
+                f"{seconds[ours] * 1e3:.3g} ms against {seconds[tool] * 1e3:.3g} ms: {ratio:.1f}×; "
+                f"our lead in log likelihood: mean {lead.mean():+.0e}, worst {lead.min():+.0e}",
+                *((f"{goal}×", ratio >= goal) if name == "GPBoost" else ()),
+            )
+
+
+def whole_study() -> Iterator[Row]:
+    config = f"run: g\ntrials: {STUDY_TRIALS}\nstudies: {{g: {{methods: [gp]}}}}"
+    with scratch(config) as folder:
+        run = ratemap(folder, "run", "--cores", "1")
+    peer = race([with_gpboost], 2000)[0][with_gpboost] * STUDY_TRIALS
+    yield Row(
+        f"`gp` study of {STUDY_TRIALS:,} trials on one core, against GPBoost's fits alone",
+        f"{run.seconds:.1f} s against {peer:.0f} s (scaled from 2,000): {peer / run.seconds:.1f}×",
+        "2.5×",
+        peer / run.seconds >= 2.5,
+    )
