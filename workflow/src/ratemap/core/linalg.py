@@ -4,7 +4,6 @@ At 100 nodes a factorisation takes about as long as `scipy.linalg`'s argument ch
 Every function keeps its argument's precision, single or double.
 """
 
-
 import numpy as np
 from scipy.linalg import blas, lapack
 

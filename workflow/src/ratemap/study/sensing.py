@@ -1,6 +1,5 @@
 """Turns a trial's truth into what its nodes report."""
 
-
 import numpy as np
 
 from ratemap.study.groups import Sensing

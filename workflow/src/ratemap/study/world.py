@@ -1,6 +1,5 @@
 """Draws the truth of one trial: positions, and path loss plus correlated shadowing."""
 
-
 import numpy as np
 
 from ratemap.core.arrays import Array, diagonal, distances
