@@ -5,7 +5,7 @@ run: [paper] # the studies to build, each into results/NAME/
 seed: 1
 trials: 5000 # at each point of a sweep
 trials_per_job: 5000 # changes scheduling, never a number
-methods: [path_loss, gp, nigp1, nigp2, oracle]
+methods: [path_loss, gp, nigp1, nigp2, robust, oracle]
 target_outage: [1e-3]
 
 # Shared by all studies. The defaults are shown: uncomment a key to change it.

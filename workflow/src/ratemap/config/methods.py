@@ -28,6 +28,7 @@ BUILT_IN = {
     "gp": BuiltIn("gp", "Pure GP"),
     "nigp1": BuiltIn("nigp", "NIGP, 1st order", {"order": 1}),
     "nigp2": BuiltIn("nigp", "NIGP, 2nd order", {"order": 2}),
+    "robust": BuiltIn("robust", "Robust"),
     "oracle": BuiltIn("gp", "Oracle", overrides=_EXACT_NODES),
 }
 

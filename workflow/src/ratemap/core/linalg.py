@@ -26,6 +26,12 @@ class Cholesky:
         if failed:
             raise np.linalg.LinAlgError("the covariance matrix is not positive definite")
 
+    def single(self) -> "Cholesky":
+        """The same factor in single precision."""
+        rough = Cholesky.__new__(Cholesky)
+        rough._type, rough.lower = "f", self.lower.astype(np.float32)
+        return rough
+
     def log_determinant(self) -> float:
         """ln det K."""
         return 2.0 * float(np.log(self.lower.diagonal()).sum())

@@ -1,0 +1,55 @@
+"""Kriging that averages over position errors, and over the kernel's parameters if fitted.
+
+docs/methods.md has the three steps. Nothing here is tuned to a scenario: every constant sets
+the accuracy of a numerical integral.
+"""
+
+import numpy as np
+
+from ratemap.core.arrays import distances
+from ratemap.core.mixture import Mixture
+from ratemap.core.problem import Assumptions, Observations, Predictor, Receivers
+from ratemap.core.reduction import reduced, reshaped
+from ratemap.core.uncertain.averaging import Pairs
+from ratemap.core.uncertain.cloud import Cloud, receiver_draws
+from ratemap.core.uncertain.kriging import Kriging, Nodes
+from ratemap.core.uncertain.posterior import Posterior
+from ratemap.core.uncertain.widening import error_shape
+
+COMPONENTS = 12
+
+
+def fit(observations: Observations, assumptions: Assumptions) -> Predictor:
+    """A fitted `assumptions.shadowing` only says where the integral starts."""
+    nodes, shadowing = Nodes(observations, assumptions), assumptions.shadowing
+    posterior = Posterior(nodes, shadowing) if shadowing.fitted else None
+    krigings = (
+        posterior.krigings
+        if posterior
+        else [Kriging(nodes, shadowing.std_db**2, shadowing.correlation_distance_m)]
+    )
+
+    def predict(receivers: Receivers) -> Mixture:
+        std_m = np.full(len(receivers.position_m), receivers.position_std_m)
+        cloud = Cloud(
+            receivers.position_m, std_m, assumptions.bounds_m, assumptions.trend, receiver_draws()
+        )
+        cross = Pairs(
+            distances(cloud.centre_m, nodes.cloud.centre_m),
+            cloud.variance_m2[:, None] + nodes.cloud.variance_m2,
+        )
+        estimates = [kriging.estimate(cross) for kriging in krigings]
+        best = estimates[0]
+        power = (
+            posterior.mixture(estimates)
+            if posterior
+            else Mixture.gaussian(best.mean_db, np.sqrt(best.variance_db2))
+        ).plus(Mixture.gaussian(cloud.trend_dbm, np.sqrt(cloud.trend_variance_db2)))
+        if cloud.variance_m2.any() or nodes.cloud.variance_m2.any():
+            shape = error_shape(krigings[0], cloud, best.weights, best.correlation)
+            power = reshaped(power, reduced(shape, COMPONENTS) if posterior else shape)
+        elif not posterior:
+            return power
+        return reduced(power, COMPONENTS)
+
+    return predict

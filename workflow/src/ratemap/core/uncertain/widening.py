@@ -1,0 +1,60 @@
+"""The shape of the kriging error's distribution, which position errors make heavy-tailed.
+
+At given true positions x the error is Gaussian, with bias -λᵀ(m(x) - m̄) and variance
+σ² - 2 λᵀk*(x) + λᵀ(K(x) + σy² I)λ. Over draws of x it is a mixture. Its shape is set by the few
+nodes that carry the prediction, so it is found by kriging from those alone, at a cost that does
+not grow with the number of nodes.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from ratemap.core.arrays import Array, as_complex
+from ratemap.core.mixture import Mixture
+from ratemap.core.uncertain.cloud import DRAWS, Cloud
+from ratemap.core.uncertain.kriging import Kriging
+
+NEIGHBOURS = 12
+_POINTS_PER_PASS = 32
+"""Few enough for the arrays over pairs and draws to stay in the processor's cache."""
+
+_pair_indices = cache(np.triu_indices)
+
+
+def error_shape(kriging: Kriging, receivers: Cloud, weights: Array, correlation: Array) -> Mixture:
+    """A mixture over (T, DRAWS) of mean 0 and variance 1.
+
+    `weights` and `correlation` (T, N) are the receivers' kriging weights and right-hand sides.
+    """
+    nodes = kriging.nodes.cloud
+    count = min(NEIGHBOURS, weights.shape[1])
+    chosen = np.sort(np.argpartition(-np.abs(weights), count - 1)[:, :count])
+    system = kriging.matrix[chosen[:, :, None], chosen[:, None, :]].astype(float)
+    system.reshape(len(chosen), -1)[:, :: count + 1] = 1 + kriging.nugget[chosen]
+    local = np.linalg.solve(system, np.take_along_axis(correlation, chosen, 1)[..., None])[..., 0]
+
+    bias = receivers.trend_errors_db - (local[:, None] @ nodes.trend_errors_db[chosen])[:, 0]
+
+    # The receiver joins the nodes with the weight -1: the error is then one weighted sum.
+    signed = np.column_stack([local, np.full(len(local), -1.0)])
+    first, second = _pair_indices(count + 1, 1)
+    products = (2 * signed[:, first] * signed[:, second]).astype(np.float32)[:, None]
+    offsets = as_complex(nodes.centre_m)[chosen] - as_complex(receivers.centre_m)[:, None]
+    positions = np.empty((len(local), count + 1, DRAWS), np.complex64)
+    positions[:, :count] = offsets.astype(np.complex64)[..., None] + nodes.errors_m[chosen]
+    positions[:, count] = receivers.errors_m
+    positions *= kriging.nodes.kernel.scale(kriging.correlation_distance_m)
+    shared = np.empty((len(local), DRAWS))
+    for start in range(0, len(local), _POINTS_PER_PASS):
+        part = slice(start, start + _POINTS_PER_PASS)
+        apart = positions[part].take(first, 1)
+        apart -= positions[part].take(second, 1)
+        shared[part] = (products[part] @ kriging.nodes.kernel.value(np.abs(apart)))[:, 0]
+    own = 1 + (1 + kriging.sensor_nugget) * np.vecdot(local, local)
+    variance = kriging.variance_db2 * np.maximum(own[:, None] + shared, 1e-7)
+
+    total = (variance + bias * bias).mean(1, keepdims=True)
+    weight = np.broadcast_to(1 / DRAWS, variance.shape)
+    bias = np.broadcast_to(bias, variance.shape)
+    return Mixture(weight, bias / np.sqrt(total), np.sqrt(variance / total))
