@@ -22,6 +22,11 @@ scenario:
   # kernel: exponential # or matern32, matern52, squared_exponential
   # sensor_noise_std_db: 1.0
   # position_std_m: 5.0 # on each axis
+  # position_std_log_spread: 0.0 # phones of mixed quality
+  # position_error: gaussian # or heavy_tailed, shared
+  # shared_error_distance_m: 300.0
+  # receiver_position_std_m: 0.0
+  # assumed_position_std_m: null # what methods are told; null is the truth
   # kernel_parameters: fitted # or known
   # noise_power_dbm: -100.0
 
@@ -32,6 +37,32 @@ studies:
     sweep:
       position_std_m: [0, 2.5, 5, 7.5, 10, 12.5, 15, 17.5, 20]
       kernel_parameters: [fitted, known]
+
+  # Ready-made studies. Name one in `run`, or on the command line: ratemap run node_density
+  node_density:
+    scenario: { position_std_m: 10 }
+    sweep: { nodes: [25, 50, 100, 200], kernel_parameters: [fitted, known] }
+  target_outage:
+    target_outage: [1e-1, 1e-2, 1e-3, 1e-4, 1e-5]
+    scenario: { position_std_m: 10 }
+    sweep: { kernel_parameters: [fitted, known] }
+  kernel_family:
+    scenario: { position_std_m: 10 }
+    sweep:
+      kernel: [exponential, matern32, matern52, squared_exponential]
+      kernel_parameters: [fitted, known]
+  receiver_error:
+    scenario: { position_std_m: 10 }
+    sweep: { receiver_position_std_m: [0, 5, 10, 20], kernel_parameters: [fitted, known] }
+  mixed_phones:
+    scenario: { position_std_m: 10 }
+    sweep: { position_std_log_spread: [0, 0.5, 1], kernel_parameters: [fitted, known] }
+  broken_assumptions:
+    scenario: { position_std_m: 10 }
+    sweep:
+      assumed_position_std_m: [5, 10, 20]
+      kernel_parameters: [fitted, known]
+      position_error: [gaussian, heavy_tailed, shared]
 
 figures:
   # methods: [gp, nigp2] # the methods shown; all by default

@@ -30,7 +30,8 @@ def predictions(name, fields, **keys):
     """A built-in method's distributions over (trial, point)."""
     spec = MethodSpec.named(name)
     group = groups(**keys | spec.overrides)
-    view, method = View(Assumed(**group["assumed"])), load_method(spec.identity, None)
+    view = View(Assumed(**group["assumed"]), group["assumed_position_std_m"])
+    method = load_method(spec.identity, None)
     parts = []
     for trial, field in enumerate(fields):
         report = sense(field, Sensing(**group["sensing"]), 1, trial)

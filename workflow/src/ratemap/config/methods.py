@@ -21,15 +21,23 @@ class BuiltIn:
     overrides: dict[str, Any] = field(default_factory=dict)
 
 
-_EXACT_NODES = {"position_std_m": 0.0, "kernel_parameters": "known"}
+# A key that a method ignores is fixed too, so that sweeping it repeats none of the method's work.
+_TRUSTING = {"assumed_position_std_m": None}
+_EXACT_NODES = _TRUSTING | {
+    "position_std_m": 0.0,
+    "position_std_log_spread": 0.0,
+    "position_error": "gaussian",
+    "shared_error_distance_m": 1.0,
+    "kernel_parameters": "known",
+}
 
 BUILT_IN = {
     "path_loss": BuiltIn("path_loss", "Path loss", overrides=_EXACT_NODES),
-    "gp": BuiltIn("gp", "Pure GP"),
+    "gp": BuiltIn("gp", "Pure GP", overrides=_TRUSTING),
     "nigp1": BuiltIn("nigp", "NIGP, 1st order", {"order": 1}),
     "nigp2": BuiltIn("nigp", "NIGP, 2nd order", {"order": 2}),
     "robust": BuiltIn("robust", "Robust"),
-    "oracle": BuiltIn("gp", "Oracle", overrides=_EXACT_NODES),
+    "oracle": BuiltIn("gp", "Oracle", overrides=_EXACT_NODES | {"receiver_position_std_m": 0.0}),
 }
 
 

@@ -13,7 +13,7 @@ class Scenario(Section):
     """One simulated setting. A study may sweep any of these keys."""
 
     area_m: Number = Field(500.0, ge=1, le=1e6, description="side of the square area")
-    nodes: Count = Field(100, ge=2, le=4000, description="measuring nodes in a trial")
+    nodes: Count = Field(100, ge=2, le=3000, description="measuring nodes in a trial")
     test_points: Count = Field(20, ge=1, le=20_000, description="receivers judged in a trial")
     tx_power_dbm: Number = Field(10.0, ge=-200, le=200, description="received power at 1 m")
     path_loss_exponent: Number = Field(3.0, ge=0, le=10, description="η")
@@ -30,6 +30,28 @@ class Scenario(Section):
     sensor_noise_std_db: Number = Field(1.0, ge=0, le=50, description="σy of a measurement")
     position_std_m: Number = Field(
         5.0, ge=0, le=1e4, description="σx, a node's position error on each axis"
+    )
+    position_std_log_spread: Number = Field(
+        0.0,
+        ge=0,
+        le=2,
+        description="phones of mixed quality: standard deviation of ln σx over nodes",
+    )
+    position_error: Literal["gaussian", "heavy_tailed", "shared"] = Field(
+        "gaussian",
+        description="independent; Student's t with 3 degrees of freedom; or shared along a track",
+    )
+    shared_error_distance_m: Number = Field(
+        300.0,
+        gt=0,
+        le=1e7,
+        description="length of track over which shared errors' correlation halves",
+    )
+    receiver_position_std_m: Number = Field(
+        0.0, ge=0, le=1e4, description="the error, on each axis, of a receiver's own position"
+    )
+    assumed_position_std_m: Annotated[Number, Field(ge=0, le=1e4)] | None = Field(
+        None, description="the σx that methods are told; by default, each node's true one"
     )
     kernel_parameters: Literal["fitted", "known"] = Field(
         "fitted", description="whether methods estimate σ and the correlation distance"

@@ -11,6 +11,8 @@ _LABELS = {
     "receiver_position_std_m": ("Receiver's position error", "receiver's error"),
     "assumed_position_std_m": ("Assumed σx", "assumed σx"),
     "target_outage": ("Target outage", "target"),
+    "position_std_log_spread": ("Spread of ln σx between nodes", "spread of ln σx"),
+    "position_error": ("Position errors", "errors"),
     "nodes": ("Nodes", "N"),
 }
 _UNITS = {"m": "m", "db": "dB", "dbm": "dBm"}

@@ -21,6 +21,7 @@ _TARGET_LINE = {"color": "0.2", "linestyle": "--", "linewidth": 0.8, "label": "T
 _TRENDS = {
     "outage": ("outage", "outage_se", "Outage probability"),
     "margin": ("margin_db", "margin_se_db", "Margin that meets the target (dB)"),
+    "holdout_outage": ("holdout_outage", "holdout_outage_se", "Held-out outage, with margin"),
     "throughput": (
         "throughput_at_target_bps_hz",
         "throughput_at_target_se_bps_hz",

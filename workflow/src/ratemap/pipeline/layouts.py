@@ -14,6 +14,7 @@ REPORT = {
     "measured_power_dbm": Variable(("node",), "dBm"),
     "position_std_m": Variable(("node",), "m"),
     "receiver_position_m": Variable(("point", "axis"), "m"),
+    "receiver_position_std_m": Variable((), "m"),
 }
 
 SHADOWING = {

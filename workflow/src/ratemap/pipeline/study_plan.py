@@ -55,6 +55,7 @@ def scenario_groups(scenario: Values) -> Values:
         "world": select(World, values),
         "sensing": select(Sensing, values),
         "assumed": select(Assumed, values),
+        "assumed_position_std_m": values["assumed_position_std_m"],
         "known": truth if values["kernel_parameters"] == "known" else None,
     }
 
@@ -71,18 +72,24 @@ def _plan_field(plan: Plan, seed: int, scenario: Values, block: list[int]) -> st
     )
 
 
+def _plan_report(plan: Plan, seed: int, field: str, scenario: Values, block: list[int]) -> str:
+    params = {"seed": seed, "trials": block, "sensing": scenario_groups(scenario)["sensing"]}
+    return plan.add("report", params, {"field": field})
+
+
 def _plan_prediction(
     plan: Plan, seed: int, field: str, scenario: Values, method: MethodSpec, block: list[int]
 ) -> str:
-    groups = scenario_groups(scenario | method.overrides)
-    report = plan.add(
-        "report", {"seed": seed, "trials": block, "sensing": groups["sensing"]}, {"field": field}
-    )
+    scenario = scenario | method.overrides
+    groups = scenario_groups(scenario)
     params = {"trials": block, "assumed": groups["assumed"]}
-    inputs = {"report": report}
+    inputs = {"report": _plan_report(plan, seed, field, scenario, block)}
     if not groups["known"]:
-        inputs["kernel"] = plan.add("kernel", params, {"report": report})
-    params = params | {"known": groups["known"], "method": method.identity}
+        # The fit reads only the nodes, so one serves every receiver error.
+        nodes = _plan_report(plan, seed, field, scenario | {"receiver_position_std_m": 0.0}, block)
+        inputs["kernel"] = plan.add("kernel", params, {"report": nodes})
+    params = params | {key: groups[key] for key in ("known", "assumed_position_std_m")}
+    params["method"] = method.identity
     return plan.add("prediction", params, inputs, **_method_arguments(method))
 
 
@@ -120,9 +127,10 @@ def _upstream_code(plan: Plan, evaluations: list[str]) -> dict[str, str]:
 def _plan_illustrations(plan: Plan, study: Study) -> str:
     """One trial along the slides' line, with exact and noisy positions, and one over the area."""
     scenario, methods = study.typical_point
+    scenario = scenario | {"receiver_position_std_m": 0.0}  # a picture's points are exact
     line = scenario | _LINE | {"geometry": ["line", [*_LINE_SPAN_M, scenario["tx_position_m"][1]]]}
     scenes = {
-        "exact": line | {"position_std_m": 0.0},
+        "exact": line | {"position_std_m": 0.0, "assumed_position_std_m": None},
         "noisy": line | {"position_std_m": _LINE_POSITION_STD_M},
         "map": scenario
         | {"geometry": ["raster", [scenario["area_m"]]], "test_points": _MAP_CELLS**2},

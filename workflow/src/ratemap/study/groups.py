@@ -25,6 +25,10 @@ class Sensing:
 
     sensor_noise_std_db: float
     position_std_m: float
+    position_std_log_spread: float
+    position_error: str
+    shared_error_distance_m: float
+    receiver_position_std_m: float
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from ratemap.study.estimates import Estimate
 from ratemap.study.evaluation import MARGINS_DB
 
 _TINY = 1e-300
+_PLACES = np.arange(len(MARGINS_DB))
 
 
 class Curve:
@@ -25,7 +26,8 @@ class Curve:
         if np.isnan(margin.value):
             return margin
         value, slope = self._value_and_slope(margin.value)
-        shares = np.array([np.interp(margin.value, MARGINS_DB, row) for row in self._shares])
+        place = np.interp(margin.value, MARGINS_DB, _PLACES)
+        shares = self._shares @ np.maximum(1 - np.abs(_PLACES - place), 0)
         pulls = Estimate.mean(shares * value, self._trials).pulls
         return Estimate(value, pulls + slope * margin.pulls)
 

@@ -35,6 +35,9 @@ QUANTITIES = {
         Quantity("margin", "dB", "margin at which outage equals the target"),
         Quantity("backoff", "dB", "oracle mean minus floor, at that margin", paired=True),
         Quantity("throughput_at_target", "bit/s/Hz", "throughput at that margin", paired=True),
+        Quantity("holdout_margin", "dB", "margin chosen on the even trials"),
+        Quantity("holdout_outage", "1", "outage of the odd trials at that margin"),
+        Quantity("holdout_throughput", "bit/s/Hz", "throughput of the odd trials at that margin"),
         Quantity("rmse", "dB", "root mean square error of the predictive mean"),
     ]
 }
@@ -80,6 +83,12 @@ def _estimate(sums: Mapping[str, Array], trials: Array, target: float) -> dict[s
     outage = ProbabilityCurve(sums["outage_by_margin"], trials)
     throughput = Curve(sums["throughput_by_margin"], trials)
     margin = outage.margin_for(target)
+    even = np.arange(len(trials)) % 2 == 0  # a trial's index has its group's parity
+
+    def half(name: str, chosen: Any) -> tuple[Array, Array]:
+        return sums[name] * chosen[:, None], trials * chosen
+
+    chosen = ProbabilityCurve(*half("outage_by_margin", even)).margin_for(target)
     squared_error = Estimate.mean(sums["squared_error_db2"], trials)
     rmse = squared_error.value**0.5
     return {
@@ -90,6 +99,9 @@ def _estimate(sums: Mapping[str, Array], trials: Array, target: float) -> dict[s
         "margin": margin,
         "backoff": Estimate.mean(sums["gap_db"], trials) + margin * floor_per_margin(target),
         "throughput_at_target": throughput.at(margin),
+        "holdout_margin": chosen,
+        "holdout_outage": ProbabilityCurve(*half("outage_by_margin", ~even)).at(chosen),
+        "holdout_throughput": Curve(*half("throughput_by_margin", ~even)).at(chosen),
         "rmse": Estimate(rmse, squared_error.pulls / (2 * rmse)),
     }
 

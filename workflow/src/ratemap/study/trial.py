@@ -21,3 +21,4 @@ class Report(NamedTuple):
     node_power_dbm: Array
     node_position_std_m: Array
     point_position_m: Array
+    point_position_std_m: float

@@ -1,5 +1,7 @@
 """A trial as a method sees it: the nodes' report and the assumptions, never the truth."""
 
+import numpy as np
+
 from ratemap.core.kernels import KERNELS
 from ratemap.core.mixture import Mixture
 from ratemap.core.problem import (
@@ -19,8 +21,9 @@ from ratemap.study.trial import Report
 class View:
     """Hands reports to methods under one set of assumptions."""
 
-    def __init__(self, assumed: Assumed) -> None:
-        self._assumed = assumed
+    def __init__(self, assumed: Assumed, position_std_m: float | None = None) -> None:
+        """`position_std_m`, if given, is what methods are told in place of each node's own."""
+        self._position_std_m = position_std_m
         self._bounds_m = make_geometry(*assumed.geometry).bounds_m
         self.trend = PathLoss(
             assumed.tx_power_dbm, assumed.path_loss_exponent, assumed.tx_position_m
@@ -30,9 +33,10 @@ class View:
 
     def observations(self, report: Report) -> Observations:
         """The nodes' part of a report."""
-        return Observations(
-            report.node_position_m, report.node_power_dbm, report.node_position_std_m
-        )
+        std = report.node_position_std_m
+        if self._position_std_m is not None:
+            std = np.full_like(std, self._position_std_m)
+        return Observations(report.node_position_m, report.node_power_dbm, std)
 
     def predict(self, method: Method, report: Report, shadowing: Shadowing) -> Mixture:
         """Fit a method to a report and ask it about the test points."""
@@ -40,5 +44,5 @@ class View:
             self.trend, self.kernel, shadowing, self.noise_std_db, self._bounds_m
         )
         predictor = method(self.observations(report), assumptions)
-        receivers = Receivers(report.point_position_m)
+        receivers = Receivers(report.point_position_m, float(report.point_position_std_m))
         return predict_in_batches(predictor, receivers, len(report.node_power_dbm))

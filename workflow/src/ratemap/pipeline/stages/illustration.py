@@ -20,7 +20,8 @@ def run(task: Task, output: Path) -> None:
     seed = task.params["seed"]
     arrays: dict[str, tuple[Variable, Any]] = {}
     for scene, groups in task.params["scenes"].items():
-        world, view = World(**groups["world"]), View(Assumed(**groups["assumed"]))
+        world = World(**groups["world"])
+        view = View(Assumed(**groups["assumed"]), groups["assumed_position_std_m"])
         field = draw_field(world, seed, trial=0, joint_points=world.test_points)
         report = sense(field, Sensing(**groups["sensing"]), seed, trial=0)
         shadowing = shadowing_of(view, report, groups["known"])

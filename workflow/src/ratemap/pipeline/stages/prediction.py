@@ -15,7 +15,7 @@ from ratemap.study.view import View
 
 
 def run(task: Task, output: Path) -> None:
-    view = View(Assumed(**task.params["assumed"]))
+    view = View(Assumed(**task.params["assumed"]), task.params["assumed_position_std_m"])
     method = load_method(task.params["method"], task.context["method_file"])
     reports = read_trials(task.inputs["report"], REPORT)
     mixtures = (
