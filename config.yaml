@@ -12,6 +12,7 @@ target_outage: [1e-3]
 # A key that a study sweeps cannot be set here too.
 scenario:
   # area_m: 500.0
+  # area_shape: square # or disc
   # nodes: 100
   # test_points: 20
   # tx_power_dbm: 10.0
@@ -29,6 +30,17 @@ scenario:
   # assumed_position_std_m: null # what methods are told; null is the truth
   # kernel_parameters: fitted # or known
   # noise_power_dbm: -100.0
+  # fading: none # or rayleigh, rician, nakagami, unknown
+  # rician_k_db: 6.0
+  # rician_k_std_db: 4.0
+  # nakagami_m: 2.0
+  # place_outage: 1e-3
+  # place_risk: 0.05
+  # samples_per_node: 10000
+  # application: rate # or spectrum_sharing
+  # secondary_position_m: [1000.0, 100.0]
+  # secondary_shadowing_std_db: 8.0
+  # sir_db: 10.0
 
 # A study may set its own trials, methods, target_outage and scenario keys.
 # It runs the product of its sweep.
@@ -63,6 +75,28 @@ studies:
       assumed_position_std_m: [5, 10, 20]
       kernel_parameters: [fitted, known]
       position_error: [gaussian, heavy_tailed, shared]
+  fading:
+    sweep:
+      position_std_m: [0, 5, 10, 15, 20]
+      kernel_parameters: [fitted, known]
+      fading: [rayleigh, rician, nakagami]
+  statistical_map:
+    scenario: { fading: unknown }
+    sweep: { position_std_m: [0, 5, 10, 15, 20] }
+  spectrum_sharing:
+    target_outage: [0.1, 1e-3]
+    scenario:
+      application: spectrum_sharing
+      area_shape: disc
+      area_m: 200
+      nodes: 50
+      test_points: 1
+      tx_position_m: [-1000, 100]
+      tx_power_dbm: 30
+      path_loss_exponent: 3.5
+      shadowing_std_db: 8
+      correlation_distance_m: 20
+    sweep: { position_std_m: [0, 5, 10, 15, 20], kernel_parameters: [fitted, known] }
 
 figures:
   # methods: [gp, nigp2] # the methods shown; all by default

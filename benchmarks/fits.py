@@ -30,13 +30,13 @@ STUDY_TRIALS = 40_000
 
 
 def residual(view, report):
-    return report.node_power_dbm - view.trend(report.node_position_m)
+    return report.node_power_dbm - view.trend(report)(report.node_position_m)
 
 
 def ours(view, report):
     observations = view.observations(report)
-    fit = fit_shadowing(observations, view.trend, view.kernel, view.noise_std_db)
-    assumptions = Assumptions(view.trend, view.kernel, fit, view.noise_std_db)
+    fit = fit_shadowing(observations, view.trend(report), view.kernel, view.noise_std_db)
+    assumptions = Assumptions(view.trend(report), view.kernel, fit, view.noise_std_db)
     gp.fit(observations, assumptions)(Receivers(report.point_position_m))
     return fit.std_db**2, fit.correlation_distance_m / math.log(2)
 

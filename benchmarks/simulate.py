@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ratemap.config.grouping import scenario_groups
 from ratemap.config.scenario import Scenario
-from ratemap.pipeline.study_plan import scenario_groups
 from ratemap.study.groups import Assumed, Sensing, World
 from ratemap.study.sensing import sense
 from ratemap.study.trial import Report

@@ -1,21 +1,29 @@
 """The study's groups from flat scenario keys, and small studies run in memory."""
 
+import importlib
+
 import numpy as np
 
+from ratemap.config.grouping import decision_group, scenario_groups
 from ratemap.config.methods import MethodSpec
 from ratemap.config.scenario import Scenario
 from ratemap.core.mixture import Mixture
-from ratemap.pipeline.study_plan import scenario_groups
 from ratemap.plugins import load_method
 from ratemap.study.estimation import shadowing_of
+from ratemap.study.evaluation import Truth
 from ratemap.study.groups import Assumed, Sensing, World
 from ratemap.study.sensing import sense
+from ratemap.study.trial import Field
 from ratemap.study.view import View
 from ratemap.study.world import draw_field
 
 
+def scenario(**keys):
+    return Scenario(**keys).model_dump(mode="json")
+
+
 def groups(**keys):
-    return scenario_groups(Scenario(**keys).model_dump(mode="json"))
+    return scenario_groups(scenario(**keys))
 
 
 def world(**keys):
@@ -29,7 +37,7 @@ def sensing(**keys):
 def predictions(name, fields, **keys):
     """A built-in method's distributions over (trial, point)."""
     spec = MethodSpec.named(name)
-    group = groups(**keys | spec.overrides)
+    group = scenario_groups(spec.applied_to(scenario(**keys)))
     view = View(Assumed(**group["assumed"]), group["assumed_position_std_m"])
     method = load_method(spec.identity, None)
     parts = []
@@ -42,3 +50,23 @@ def predictions(name, fields, **keys):
 def fields(trials, **keys):
     setting = world(**keys)
     return [draw_field(setting, 1, trial) for trial in range(trials)]
+
+
+def judged(name, fields, target, **keys):
+    """A built-in method's scores in each trial, under the scenario's judge."""
+    drawn = Field(*map(np.array, zip(*fields, strict=True)))
+    reported = [
+        sense(f, sensing(**keys), 1, trial).point_position_m for trial, f in enumerate(fields)
+    ]
+    truth = Truth(
+        predictions("oracle", fields, **keys),
+        drawn.point_power_dbm,
+        drawn.point_second_field,
+        drawn.point_chance,
+        drawn.point_position_m,
+        np.array(reported),
+    )
+    decision = decision_group(scenario(**keys), [target])
+    judge = importlib.import_module(f"ratemap.study.judges.{decision['judge']}")
+    scores = judge.score(predictions(name, fields, **keys), truth, target, **decision["arguments"])
+    return scores.per_trial()

@@ -43,6 +43,9 @@ def study(tmp_path, monkeypatch):
         ("scenario: {kernel: rbf}", "scenario.kernel: must be 'exponential'"),
         ("scenario: {tx_position_m: [1]}", "scenario.tx_position_m: has too few"),
         ("scenario: {position_std_m: 3}", "position_std_m is both swept and set"),
+        ("scenario: {fading: unknown}", "kernel_parameters must be fitted"),
+        ("scenario: {fading: rician, application: spectrum_sharing}", "fading must be none"),
+        ("run: statistical_map\nscenario: {samples_per_node: 999}", "samples_per_node must be"),
         ("methods: [gp, gp]", "methods: lists .*gp.* twice"),
         ("methods: [nigp3]", "methods: unknown method 'nigp3'"),
         ("methods: [{name: gp, file: own.py}]", "'gp' is built in"),
@@ -84,6 +87,11 @@ def test_the_resolved_config_resolves_to_itself(study):
     resolved = study("trials: 7\nscenario: {nodes: 9}").resolved_config()
     YAML(typ="safe").dump(resolved, Path("saved.yaml"))
     assert study(Path("saved.yaml").read_text()).resolved_config() == resolved
+
+
+def test_every_ready_made_study_resolves(study):
+    for name in load_config().studies:
+        assert len(study(f"run: {name}").points) > 1
 
 
 def test_the_commented_defaults_are_the_defaults():

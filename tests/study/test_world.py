@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.spatial.distance import cdist
 
 from ratemap.core.kernels import KERNELS
@@ -29,3 +30,10 @@ def test_a_trial_depends_on_the_seed_and_its_index_alone():
     assert np.array_equal(draw_field(world(), 1, 7).node_power_dbm, first)
     assert not np.isin(draw_field(world(), 2, 7).node_power_dbm, first).any()
     assert not np.isin(draw_field(world(), 1, 8).node_power_dbm, first).any()
+
+
+def test_nodes_fill_the_disc_evenly_around_the_receiver():
+    field = draw_field(world(area_shape="disc", area_m=200, nodes=1000, test_points=2), 1, 0)
+    assert (field.point_position_m == 100).all()
+    area_share = np.sum((field.node_position_m - 100) ** 2, axis=1) / 100**2
+    assert stats.kstest(area_share, "uniform").pvalue > 1e-3

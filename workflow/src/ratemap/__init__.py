@@ -4,11 +4,28 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ratemap.core.decisions import average_floor_dbm, per_place_floor_dbm, secondary_power_dbm
+    from ratemap.core.fading import Nakagami, Rayleigh, Rician
     from ratemap.core.mixture import Mixture
     from ratemap.core.problem import Assumptions, Observations, Predictor, Receivers
+    from ratemap.core.rates import shannon_rate
     from ratemap.errors import InputError
 
-__all__ = ["Assumptions", "InputError", "Mixture", "Observations", "Predictor", "Receivers"]
+__all__ = [
+    "Assumptions",
+    "InputError",
+    "Mixture",
+    "Nakagami",
+    "Observations",
+    "Predictor",
+    "Rayleigh",
+    "Receivers",
+    "Rician",
+    "average_floor_dbm",
+    "per_place_floor_dbm",
+    "secondary_power_dbm",
+    "shannon_rate",
+]
 
 # Names load on first use, so that the command line and each job import only what they need.
 _HOMES = {
@@ -18,6 +35,13 @@ _HOMES = {
     "Observations": "core.problem",
     "Predictor": "core.problem",
     "Receivers": "core.problem",
+    "Nakagami": "core.fading",
+    "Rayleigh": "core.fading",
+    "Rician": "core.fading",
+    "average_floor_dbm": "core.decisions",
+    "per_place_floor_dbm": "core.decisions",
+    "secondary_power_dbm": "core.decisions",
+    "shannon_rate": "core.rates",
 }
 
 

@@ -68,10 +68,12 @@ class MethodSpec(Section):
         """The module of a built-in method."""
         return None if self.file else f"ratemap.core.methods.{BUILT_IN[self.name].module}"
 
-    @property
-    def overrides(self) -> dict[str, Any]:
-        """The scenario keys that the method is run with, whatever the study's are."""
-        return {} if self.file else BUILT_IN[self.name].overrides
+    def applied_to(self, scenario: dict[str, Any]) -> dict[str, Any]:
+        """The scenario that the method is run in."""
+        # Under unknown fading, path loss estimates its offset and spread: from the nodes' reports.
+        if self.file or (self.name == "path_loss" and scenario["fading"] == "unknown"):
+            return scenario
+        return scenario | BUILT_IN[self.name].overrides
 
     @property
     def identity(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ratemap.config.types import Count, Number, Section
+from ratemap.config.types import Count, Number, Probability, Section
 
 Coordinate = Annotated[Number, Field(ge=-1e7, le=1e7)]
 
@@ -12,7 +12,12 @@ Coordinate = Annotated[Number, Field(ge=-1e7, le=1e7)]
 class Scenario(Section):
     """One simulated setting. A study may sweep any of these keys."""
 
-    area_m: Number = Field(500.0, ge=1, le=1e6, description="side of the square area")
+    area_m: Number = Field(
+        500.0, ge=1, le=1e6, description="side of the square, or the disc's diameter"
+    )
+    area_shape: Literal["square", "disc"] = Field(
+        "square", description="in a disc, test points lie at the centre, [area_m/2, area_m/2]"
+    )
     nodes: Count = Field(100, ge=2, le=3000, description="measuring nodes in a trial")
     test_points: Count = Field(20, ge=1, le=20_000, description="receivers judged in a trial")
     tx_power_dbm: Number = Field(10.0, ge=-200, le=200, description="received power at 1 m")
@@ -57,3 +62,28 @@ class Scenario(Section):
         "fitted", description="whether methods estimate σ and the correlation distance"
     )
     noise_power_dbm: Number = Field(-100.0, ge=-250, le=100, description="the receiver's noise")
+    fading: Literal["none", "rayleigh", "rician", "nakagami", "unknown"] = Field(
+        "none", description="small-scale fading; `unknown` maps the nodes' empirical quantiles"
+    )
+    rician_k_db: Number = Field(
+        6.0, ge=-20, le=20, description="the Rician K; its mean if `unknown`"
+    )
+    rician_k_std_db: Number = Field(
+        4.0, ge=0, le=6, description="spread of the K field, if `unknown`"
+    )
+    nakagami_m: Number = Field(2.0, ge=0.5, le=100, description="Nakagami's shape")
+    place_outage: Probability = Field(1e-3, description="ε, the outage promised at each place")
+    place_risk: Probability = Field(0.05, description="δ, the probability that a place exceeds ε")
+    samples_per_node: Count = Field(
+        10_000, ge=2, le=10**12, description="power samples behind each quantile, if `unknown`"
+    )
+    application: Literal["rate", "spectrum_sharing"] = Field(
+        "rate", description="what the map decides"
+    )
+    secondary_position_m: tuple[Coordinate, Coordinate] = Field(
+        (1000.0, 100.0), description="the secondary transmitter"
+    )
+    secondary_shadowing_std_db: Number = Field(
+        8.0, ge=0, le=50, description="σ of the interfering link's shadowing"
+    )
+    sir_db: Number = Field(10.0, ge=-100, le=100, description="the SIR that the primary needs")

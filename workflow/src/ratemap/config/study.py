@@ -11,6 +11,7 @@ from ratemap.config.models import Config, Figures
 from ratemap.config.scenario import Scenario
 from ratemap.config.types import require_distinct, unknown, validate
 from ratemap.errors import InputError
+from ratemap.study.quantiles import rank
 
 MAX_POINTS = 1000
 MAX_JOBS = 100_000
@@ -147,6 +148,9 @@ def resolve_study(config: Config, name: str) -> Study:
         palette=config.method_names,
     )
     _check_size(study)
+    for scenario, _ in study.points:
+        if problem := _conflict(scenario):
+            raise InputError(f"config: studies.{name}: {problem}")
     return study
 
 
@@ -161,6 +165,18 @@ def _scenario_values(key: str, values: list[Any], where: list[str]) -> list[Any]
         return require_distinct(checked)
     except ValueError as error:
         raise InputError(f"config: {'.'.join(where)}.{key}: {error}") from None
+
+
+def _conflict(scenario: dict[str, Any]) -> str | None:
+    if scenario["application"] == "spectrum_sharing" and scenario["fading"] != "none":
+        return "fading must be none where the application is spectrum_sharing"
+    if scenario["fading"] == "unknown" and scenario["kernel_parameters"] == "known":
+        return "kernel_parameters must be fitted where fading is unknown"
+    if scenario["fading"] == "unknown" and not rank(
+        scenario["samples_per_node"], scenario["place_outage"]
+    ):
+        return "samples_per_node must be at least 1/place_outage, to show that quantile"
+    return None
 
 
 def _check_size(study: Study) -> None:

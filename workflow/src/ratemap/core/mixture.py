@@ -1,7 +1,7 @@
 """The one type of predictive distribution: a small Gaussian mixture at each point."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from ratemap.core.arrays import Array
+from ratemap.errors import InputError
 
 _QUANTILE_TOLERANCE_DB = 1e-6
 _MAX_QUANTILE_STEPS = 100
@@ -56,27 +57,17 @@ class Mixture:
 
     def quantile(self, probability: float) -> Array:
         """The power that each point falls below with this probability."""
-        goal = ndtri(probability)
-        each = self.means_dbm + goal * self.stds_db
-        level = self._average(each)
+        each = self.means_dbm + probit_of(probability) * self.stds_db
+        start = self._average(each)
         if each.shape[-1] == 1:
-            return level
-        # Newton's method on the probit of the CDF, which is nearly straight, inside a bracket.
-        low, high = each.min(-1), each.max(-1)
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            for _ in range(_MAX_QUANTILE_STEPS):
-                z = self._standardise(level)
-                probit = ndtri(self._average(ndtr(z)))
-                slope = self._average(np.exp(-0.5 * z * z) / self.stds_db)
-                above = probit > goal
-                low, high = np.where(above, low, level), np.where(above, level, high)
-                newton = level - (probit - goal) * np.exp(-0.5 * probit * probit) / slope
-                moved = np.where((newton >= low) & (newton <= high), newton, (low + high) / 2)
-                settled = not (np.abs(moved - level) > _QUANTILE_TOLERANCE_DB).any()
-                level = moved
-                if settled:
-                    break
-        return level
+            return start
+        slopes = 1 / self.stds_db
+        return solve_quantile(
+            lambda level: (self._standardise(level), slopes),
+            self.weights,
+            probability,
+            (each.min(-1), start, each.max(-1)),
+        )
 
     def plus(self, other: "Mixture") -> "Mixture":
         """The distribution of the sum with an independent variable."""
@@ -94,3 +85,37 @@ class Mixture:
     def _average(self, values: Array) -> Array:
         average: Array = np.einsum("...k,...k->...", self.weights, values)
         return average
+
+
+def probit_of(probability: float) -> float:
+    """Φ⁻¹(p), for a p that a caller gave."""
+    if not 0 < probability < 1:
+        raise InputError(f"a probability must lie between 0 and 1, not {probability}")
+    return float(ndtri(probability))
+
+
+def solve_quantile(
+    probits: Callable[[Array], tuple[Array, Array]],
+    weights: Array,
+    probability: float,
+    bracket: tuple[Array, Array, Array],
+) -> Array:
+    """The level at which Σₖ wₖ Φ(zₖ) is `probability`, where `probits(level)` is (z, dz/dlevel).
+
+    Newton's method on the sum's probit, which is nearly straight, inside (low, start, high).
+    """
+    goal, (low, level, high) = ndtri(probability), bracket
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        for _ in range(_MAX_QUANTILE_STEPS):
+            z, slopes = probits(level)
+            probit = ndtri(np.vecdot(weights, ndtr(z)))
+            slope = np.vecdot(weights, np.exp(-0.5 * z * z) * slopes)
+            above = probit > goal
+            low, high = np.where(above, low, level), np.where(above, level, high)
+            newton = level - (probit - goal) * np.exp(-0.5 * probit * probit) / slope
+            moved = np.where((newton >= low) & (newton <= high), newton, (low + high) / 2)
+            settled = not (np.abs(moved - level) > _QUANTILE_TOLERANCE_DB).any()
+            level = moved
+            if settled:
+                break
+    return level

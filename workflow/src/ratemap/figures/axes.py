@@ -21,7 +21,7 @@ _UNITS = {"m": "m", "db": "dB", "dbm": "dBm"}
 def _words(key: str) -> tuple[str, str, str]:
     """A swept key's long name, short name and unit."""
     stem, _, suffix = key.rpartition("_")
-    unit = _UNITS.get(suffix, "")
+    unit = "" if key == "nakagami_m" else _UNITS.get(suffix, "")
     plain = (stem if unit else key).replace("_", " ")
     return *_LABELS.get(key, (plain if "." in key else plain.capitalize(), plain)), unit
 

@@ -21,12 +21,15 @@ _TARGET_LINE = {"color": "0.2", "linestyle": "--", "linewidth": 0.8, "label": "T
 _TRENDS = {
     "outage": ("outage", "outage_se", "Outage probability"),
     "margin": ("margin_db", "margin_se_db", "Margin that meets the target (dB)"),
-    "holdout_outage": ("holdout_outage", "holdout_outage_se", "Held-out outage, with margin"),
+    "holdout_outage": ("holdout_outage", "holdout_outage_se", "Held-out outage"),
     "throughput": (
         "throughput_at_target_bps_hz",
         "throughput_at_target_se_bps_hz",
         "Throughput at target (bit/s/Hz)",
     ),
+    "meta_probability": ("meta_probability", "meta_probability_se", "Pr[a place's outage > ε]"),
+    "throughput_ratio": ("throughput_ratio", "throughput_ratio_se", "Throughput ratio"),
+    "secondary_power": ("secondary_power_dbm", "secondary_power_se_dbm", "Secondary's power (dBm)"),
 }
 
 
@@ -55,6 +58,9 @@ class Layout:
                 self.x: [self._summary[self.x][self._summary.sizes[self.x] // 2].item()]
             } | values
         data = self._summary.isel(self._constant)
+        if "place_risk" not in data.coords and "meta_probability" in data:
+            (study,) = json.loads(data.attrs["config"])["studies"].values()
+            data = data.assign_coords(place_risk=study["scenario"]["place_risk"])
         fixed = [dict(zip(values, c, strict=True)) for c in itertools.product(*values.values())]
         panels = [(selection, data.sel(selection)) for selection in fixed]
         return [panels[i : i + _MAX_PANELS] for i in range(0, len(panels), _MAX_PANELS)]
@@ -67,7 +73,7 @@ def draw_results(summary: xr.Dataset, style: Style) -> Iterator[Named]:
         for name, (variable, error, label) in _TRENDS.items():
             if variable in summary:
                 yield _numbered(name, page), _trend(panels, layout.x, variable, error, label, style)
-        if page == 0 and layout.x == "position_std_m":
+        if page == 0 and layout.x == "position_std_m" and "meta_probability" not in summary:
             yield from _slides_outage(panels, style)
     for page, panels in enumerate(layout.pages(whole_x=False)):
         yield _numbered("outage_by_margin", page), _outage_by_margin(panels, style)
@@ -88,11 +94,12 @@ def _trend(
     """A variable against the swept key: bands for numbers, error bars for categories."""
     figure, axes = style.grid(len(panels))
     is_outage = variable.endswith("outage")
-    relative = is_outage and x == "target_outage"
+    targets = {float(t) for _, data in panels for t in np.atleast_1d(data["target_outage"])}
+    relative = is_outage and len(targets) > 1
     for ax, (fixed, data) in zip(axes, panels, strict=True):
         data = data.sortby(x) if x and data[x].dtype.kind in "if" else data
         swept = data[x].values if x else np.array([""])
-        scale = swept if relative else 1.0
+        scale = data["target_outage"].values if relative else 1.0
         for index, method in enumerate(style.methods):
             value, spread = (
                 np.atleast_1d(data[name].sel(method_name=method)) / scale
@@ -108,12 +115,14 @@ def _trend(
                 ax.errorbar(np.arange(len(swept)) + dodge, value, spread, linestyle="", **line)
         if is_outage:
             ax.axhline(1.0 if relative else float(data["target_outage"]), **_TARGET_LINE)
+        elif variable == "meta_probability" and x != "place_risk":
+            ax.axhline(float(data["place_risk"]), **_TARGET_LINE)
         set_sweep_axis(ax, swept)
         ax.set_title(panel_title(fixed))
     if is_outage:
         set_log_y(axes[0])
     return style.finish(
-        figure, axis_label(x) if x else "", "Outage / target" if relative else label
+        figure, axis_label(x) if x else "", f"{label} / target" if relative else label
     )
 
 

@@ -7,6 +7,9 @@ FIELD = {
     "node_power_dbm": Variable(("node",), "dBm"),
     "point_position_m": Variable(("point", "axis"), "m"),
     "point_power_dbm": Variable(("point",), "dBm"),
+    "node_second_field": Variable(("node",), "1"),
+    "point_second_field": Variable(("point",), "1"),
+    "point_chance": Variable(("point",), "1"),
 }
 
 REPORT = {
@@ -27,3 +30,19 @@ PREDICTION = {
     "mean_dbm": Variable(("point", "component"), "dBm", "f4"),
     "std_db": Variable(("point", "component"), "dB", "f4"),
 }
+
+_UNITS = {
+    "_m": "m",
+    "_db": "dB",
+    "_dbm": "dBm",
+    "_db2": "dB2",
+    "_bps_hz": "bit/s/Hz",
+    "throughput_by_margin": "bit/s/Hz",
+}
+
+
+def units_of(name: str) -> str:
+    """The units that a name carries."""
+    if name == "nakagami_m":
+        return "1"
+    return next((unit for suffix, unit in _UNITS.items() if name.endswith(suffix)), "1")

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from ratemap.config.grouping import decision_group, scenario_groups
 from ratemap.config.methods import MethodSpec
 from ratemap.config.study import Study
 from ratemap.pipeline.plan import Plan
 from ratemap.pipeline.sources import module_file
-from ratemap.study.groups import Assumed, Decision, Sensing, World, select
 
 Values = dict[str, Any]
 
@@ -41,23 +41,10 @@ def plan_study(plan: Plan, study: Study) -> None:
             "result_figures", {"style": study.style}, {"summary": summary}, suffix=""
         ),
     }
-    if study.illustrations:
+    if study.illustrations and decision_group(study.typical_point[0], [])["judge"] == "rate":
         outputs["scene_figures"] = _plan_illustrations(plan, study)
     config = study.resolved_config() | {"figures": study.figures.model_dump(mode="json")}
     plan.publish(study.name, "publication", {"config": config}, outputs)
-
-
-def scenario_groups(scenario: Values) -> Values:
-    """A scenario's keys, sorted into what the stages up to the prediction take."""
-    values = {"geometry": ["square", [scenario["area_m"]]]} | scenario
-    truth = [values["shadowing_std_db"], values["correlation_distance_m"]]
-    return {
-        "world": select(World, values),
-        "sensing": select(Sensing, values),
-        "assumed": select(Assumed, values),
-        "assumed_position_std_m": values["assumed_position_std_m"],
-        "known": truth if values["kernel_parameters"] == "known" else None,
-    }
 
 
 def _method_arguments(method: MethodSpec) -> Values:
@@ -80,7 +67,7 @@ def _plan_report(plan: Plan, seed: int, field: str, scenario: Values, block: lis
 def _plan_prediction(
     plan: Plan, seed: int, field: str, scenario: Values, method: MethodSpec, block: list[int]
 ) -> str:
-    scenario = scenario | method.overrides
+    scenario = method.applied_to(scenario)
     groups = scenario_groups(scenario)
     params = {"trials": block, "assumed": groups["assumed"]}
     inputs = {"report": _plan_report(plan, seed, field, scenario, block)}
@@ -102,13 +89,16 @@ def _plan_evaluation(
         role: _plan_prediction(plan, study.seed, field, scenario, method, block)
         for role, method in roles.items()
     }
+    inputs |= {"field": field, "report": _plan_report(plan, study.seed, field, scenario, block)}
+    decision = decision_group(scenario, study.target_outage)
     params = {
         "trials": block,
         "test_points": scenario["test_points"],
         "methods": study.method_names,
-        "decision": select(Decision, scenario | {"target_outage": study.target_outage}),
+        "decision": decision,
     }
-    return plan.add("evaluation", params, inputs | {"field": field})
+    judge = module_file(f"ratemap.study.judges.{decision['judge']}")
+    return plan.add("evaluation", params, inputs, code=judge)
 
 
 def _upstream_code(plan: Plan, evaluations: list[str]) -> dict[str, str]:
@@ -142,7 +132,7 @@ def _plan_illustrations(plan: Plan, study: Study) -> str:
                 "seed": study.seed,
                 "method": method.identity,
                 "scenes": {
-                    name: scenario_groups(s | method.overrides) for name, s in scenes.items()
+                    name: scenario_groups(method.applied_to(s)) for name, s in scenes.items()
                 },
             },
             **_method_arguments(method),

@@ -10,4 +10,6 @@ def shadowing_of(view: View, report: Report, known: list[float] | None = None) -
     """The known σ and correlation distance, or else their estimates from the report."""
     if known:
         return Shadowing(known[0], known[1])
-    return fit_shadowing(view.observations(report), view.trend, view.kernel, view.noise_std_db)
+    return fit_shadowing(
+        view.observations(report), view.trend(report), view.kernel, view.noise_std_db
+    )

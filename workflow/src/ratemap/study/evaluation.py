@@ -1,22 +1,46 @@
-"""Judges predictions against the truth, as sums that merge across blocks of trials.
+"""What every judge shares: the truth that it is given, and the grids that its sums lie on."""
 
-Given the true positions and the measurements, the true power is Gaussian: the oracle's
-posterior. So each test point's outage probability is known exactly, and is averaged.
-"""
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
 from ratemap.core.arrays import Array
 from ratemap.core.mixture import Mixture
-from ratemap.core.rates import shannon_rate
 
 GROUPS = 200
 """Trial i is summed into group i mod GROUPS. The groups' scatter gives every standard error."""
 
 _STEPS_DB = [0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 8, 11]
 MARGINS_DB = np.array([*(-s for s in reversed(_STEPS_DB)), 0, *_STEPS_DB, 15, 20, 30, 50], float)
+NO_MARGIN = len(_STEPS_DB)
 RATES_BPS_HZ = np.arange(401) / 10
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What is so at the test points, over (trial, point). No method sees it."""
+
+    posterior: Mixture
+    """The oracle's. Given true positions and the measurements, the power is exactly this."""
+    power_dbm: Array
+    second_field: Array
+    chance: Array
+    position_m: Array
+    reported_position_m: Array
+
+
+class Scores(NamedTuple):
+    """A judge's figures at each test point: (trial, point), or (margin, trial, point)."""
+
+    per_point: dict[str, Array]
+    rate_cdf: Array | None = None
+    """The CDF of the delivered rate, summed over trials."""
+
+    def per_trial(self) -> dict[str, Array]:
+        """The means over each trial's points: (trial,), or (trial, margin)."""
+        return {name: values.mean(-1).T for name, values in self.per_point.items()}
 
 
 def floor_per_margin(target: float) -> float:
@@ -24,33 +48,6 @@ def floor_per_margin(target: float) -> float:
     return -float(ndtri(target))
 
 
-def score(
-    prediction: Mixture, truth: Mixture, drawn_dbm: Array, target: float, noise_power_dbm: float
-) -> tuple[dict[str, Array], Array]:
-    """Each trial's means over its test points, and the trials' summed CDF of delivered rate.
-
-    The arguments are over (trial, point). A curve over the margins is (trial, margin).
-    """
-    floor = prediction.quantile(target)
-    floors = floor - floor_per_margin(target) * MARGINS_DB[:, None, None]
-    outage = truth.cdf(floors)
-    rate = shannon_rate(floors, noise_power_dbm)
-    plain = int(np.searchsorted(MARGINS_DB, 0))
-    per_point = {
-        "outage_by_margin": outage,
-        "throughput_by_margin": rate * (1 - outage),
-        "outage_counted": drawn_dbm < floor,
-        "rate_bps_hz": rate[plain],
-        "gap_db": truth.mean_dbm - floor,
-        "squared_error_db2": (prediction.mean_dbm - truth.mean_dbm) ** 2 + truth.std_db**2,
-    }
-    per_trial = {name: values.mean(-1).T for name, values in per_point.items()}
-    return per_trial, _delivered_cdf(rate[plain], outage[plain]) / floor.shape[1]
-
-
-def _delivered_cdf(rate: Array, outage: Array) -> Array:
-    """Σ Pr[delivered rate ≤ r] on the grid of rates. An outage delivers 0."""
-    bins = np.searchsorted(RATES_BPS_HZ, rate.ravel())
-    delivered = np.bincount(bins, 1 - outage.ravel(), minlength=len(RATES_BPS_HZ) + 1)
-    cdf: Array = outage.sum() + np.cumsum(delivered[:-1])
-    return cdf
+def with_margins(floor_dbm: Array, target: float) -> Array:
+    """The floors (margin, trial, point) at every margin of the grid."""
+    return np.asarray(floor_dbm - floor_per_margin(target) * MARGINS_DB[:, None, None])

@@ -46,6 +46,19 @@ class Raster(Square):
 
 
 @dataclass(frozen=True)
+class Disc:
+    """Nodes are uniform in the disc inside [0, diameter]², and test points lie at its centre."""
+
+    diameter_m: float
+    bounds_m = None
+
+    def place(self, rng: np.random.Generator, nodes: int, points: int) -> tuple[Array, Array]:
+        radius, angle = np.sqrt(rng.random((nodes, 1))), rng.uniform(0, 2 * np.pi, nodes)
+        unit = 1 + radius * np.column_stack([np.cos(angle), np.sin(angle)])
+        return unit * self.diameter_m / 2, np.full((points, 2), self.diameter_m / 2)
+
+
+@dataclass(frozen=True)
 class Line:
     """Nodes are uniform on an east-west segment, and test points are evenly spaced along it."""
 
@@ -64,7 +77,7 @@ class Line:
         return np.column_stack([east_m, np.full_like(east_m, self.north_m)])
 
 
-GEOMETRIES: dict[str, type] = {"square": Square, "raster": Raster, "line": Line}
+GEOMETRIES: dict[str, type] = {"square": Square, "disc": Disc, "raster": Raster, "line": Line}
 
 
 def make_geometry(name: str, dimensions_m: list[float]) -> Geometry:

@@ -29,6 +29,8 @@ class Sensing:
     position_error: str
     shared_error_distance_m: float
     receiver_position_std_m: float
+    measured_quantile: dict[str, float] | None
+    """If nodes report a quantile of faded power: `samples`, `probability`, `k_db`, `k_std_db`."""
 
 
 @dataclass(frozen=True)
@@ -41,16 +43,14 @@ class Assumed:
     tx_position_m: tuple[float, float]
     kernel: str
     sensor_noise_std_db: float
+    quantile_samples: tuple[int, float] | None
+    """The sample count and probability of the quantile that nodes report, if they report one."""
 
 
 @dataclass(frozen=True)
 class Decision:
-    """How a prediction becomes a rate."""
+    """How a prediction is used: a judge of `ratemap.study.judges`, and its arguments."""
 
     target_outage: list[float]
-    noise_power_dbm: float
-
-
-def select(group: type, values: dict[str, Any]) -> dict[str, Any]:
-    """The values that belong to a group."""
-    return {name: values[name] for name in group.__annotations__}
+    judge: str
+    arguments: dict[str, Any]

@@ -6,6 +6,7 @@ import numpy as np
 
 from ratemap.core.arrays import Array
 from ratemap.study.groups import Sensing
+from ratemap.study.quantiles import rank
 from ratemap.study.streams import stream
 from ratemap.study.trial import Field, Report
 
@@ -18,6 +19,8 @@ def sense(field: Field, sensing: Sensing, seed: int, trial: int) -> Report:
     rng = stream(seed, "sensing", trial)
     count = len(field.node_power_dbm)
     power = field.node_power_dbm + sensing.sensor_noise_std_db * rng.standard_normal(count)
+    if sensing.measured_quantile:
+        power += _quantile_gain(field, stream(seed, "fading", trial), **sensing.measured_quantile)
     error = rng.standard_normal((count, 2))
     receiver_error = rng.standard_normal(field.point_position_m.shape)
     # Log-normal about σx, with the mean square kept at σx².
@@ -34,6 +37,22 @@ def sense(field: Field, sensing: Sensing, seed: int, trial: int) -> Report:
         field.point_position_m + sensing.receiver_position_std_m * receiver_error,
         sensing.receiver_position_std_m,
     )
+
+
+def _quantile_gain(
+    field: Field,
+    rng: np.random.Generator,
+    samples: float,
+    probability: float,
+    k_db: float,
+    k_std_db: float,
+) -> Array:
+    """Each node's r-th weakest of n fading gains. Its probability is Beta(r, n + 1 - r)."""
+    from ratemap.core.fading import Rician  # only this measurement needs SciPy loaded
+
+    place = rank(int(samples), probability)
+    chance = rng.beta(place, samples + 1 - place, len(field.node_power_dbm))
+    return Rician(k_db + k_std_db * field.node_second_field).quantile(chance)
 
 
 def _share_along_track(error: Array, position_m: Array, half_distance_m: float) -> None:

@@ -11,6 +11,8 @@ from ratemap.study.estimates import Estimate
 from ratemap.study.evaluation import floor_per_margin
 from ratemap.study.margins import Curve, ProbabilityCurve
 
+_SUFFIXES = {"1": "", "dB": "_db", "dBm": "_dbm", "bit/s/Hz": "_bps_hz"}
+
 
 class Quantity(NamedTuple):
     """A reported figure. Its variables are named stem, then `_se` or `_difference`, then unit."""
@@ -22,7 +24,7 @@ class Quantity(NamedTuple):
 
     def name(self, infix: str = "") -> str:
         """The variable's name, such as `backoff_se_db` for the infix `_se`."""
-        return self.stem + infix + {"1": "", "dB": "_db", "bit/s/Hz": "_bps_hz"}[self.unit]
+        return self.stem + infix + _SUFFIXES[self.unit]
 
 
 QUANTITIES = {
@@ -39,6 +41,12 @@ QUANTITIES = {
         Quantity("holdout_outage", "1", "outage of the odd trials at that margin"),
         Quantity("holdout_throughput", "bit/s/Hz", "throughput of the odd trials at that margin"),
         Quantity("rmse", "dB", "root mean square error of the predictive mean"),
+        Quantity("meta_probability", "1", "probability that a place's outage exceeds place_outage"),
+        Quantity("meta_probability_counted", "1", "share of drawn places where it does"),
+        Quantity("place_rate", "bit/s/Hz", "mean rate under the per-place guarantee"),
+        Quantity("throughput_ratio", "1", "its throughput over the best possible", paired=True),
+        Quantity("secondary_power", "dBm", "mean power allowed with no margin", paired=True),
+        Quantity("secondary_power_at_target", "dBm", "power at that margin", paired=True),
     ]
 }
 
@@ -72,38 +80,47 @@ def summarise(sums: xr.Dataset) -> xr.Dataset:
     summary["outage_by_margin"] = (sums["outage_by_margin"].sum("group") / total).assign_attrs(
         units="1", long_name="outage probability at each margin"
     )
-    summary["rate_cdf"] = (sums["rate_cdf"] / total).assign_attrs(
-        units="1", long_name="probability that the delivered rate is at most this; outage is 0"
-    )
+    if "rate_cdf" in sums:
+        summary["rate_cdf"] = (sums["rate_cdf"] / total).assign_attrs(
+            units="1", long_name="probability that the delivered rate is at most this; outage is 0"
+        )
     return summary.assign_coords(baseline_name=sums["method_name"].to_numpy())
 
 
 def _estimate(sums: Mapping[str, Array], trials: Array, target: float) -> dict[str, Estimate]:
-    """The figures of one method at one target."""
-    outage = ProbabilityCurve(sums["outage_by_margin"], trials)
-    throughput = Curve(sums["throughput_by_margin"], trials)
-    margin = outage.margin_for(target)
+    """The figures of one method at one target: those that its judge has the sums for."""
     even = np.arange(len(trials)) % 2 == 0  # a trial's index has its group's parity
 
     def half(name: str, chosen: Any) -> tuple[Array, Array]:
         return sums[name] * chosen[:, None], trials * chosen
 
+    found = {
+        stem: Estimate.mean(sums[quantity.name()], trials)
+        for stem, quantity in QUANTITIES.items()
+        if quantity.name() in sums
+    }
+    outage = ProbabilityCurve(sums["outage_by_margin"], trials)
+    margin = outage.margin_for(target)
+    lowered = margin * floor_per_margin(target)
     chosen = ProbabilityCurve(*half("outage_by_margin", even)).margin_for(target)
     squared_error = Estimate.mean(sums["squared_error_db2"], trials)
     rmse = squared_error.value**0.5
-    return {
+    found |= {
         "outage": outage.at_fixed(0),
-        "outage_counted": Estimate.mean(sums["outage_counted"], trials),
-        "rate": Estimate.mean(sums["rate_bps_hz"], trials),
-        "throughput": throughput.at_fixed(0),
         "margin": margin,
-        "backoff": Estimate.mean(sums["gap_db"], trials) + margin * floor_per_margin(target),
-        "throughput_at_target": throughput.at(margin),
+        "backoff": Estimate.mean(sums["gap_db"], trials) + lowered,
         "holdout_margin": chosen,
         "holdout_outage": ProbabilityCurve(*half("outage_by_margin", ~even)).at(chosen),
-        "holdout_throughput": Curve(*half("throughput_by_margin", ~even)).at(chosen),
         "rmse": Estimate(rmse, squared_error.pulls / (2 * rmse)),
     }
+    if "throughput_by_margin" in sums:
+        throughput = Curve(sums["throughput_by_margin"], trials)
+        found["throughput"] = throughput.at_fixed(0)
+        found["throughput_at_target"] = throughput.at(margin)
+        found["holdout_throughput"] = Curve(*half("throughput_by_margin", ~even)).at(chosen)
+    if "secondary_power" in found:
+        found["secondary_power_at_target"] = found["secondary_power"] - lowered
+    return {stem: found[stem] for stem in QUANTITIES if stem in found}
 
 
 def _variables(
@@ -115,7 +132,10 @@ def _variables(
         quantity.name(infix + suffix): xr.Variable(
             dims,
             np.reshape([getattr(cell, part) for cell in table.flat], table.shape),
-            {"units": quantity.unit, "long_name": long_name},
+            {
+                "units": "dB" if infix and quantity.unit == "dBm" else quantity.unit,
+                "long_name": long_name,
+            },
         )
         for suffix, part, long_name in parts
     }

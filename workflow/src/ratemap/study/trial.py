@@ -12,6 +12,11 @@ class Field(NamedTuple):
     node_power_dbm: Array
     point_position_m: Array
     point_power_dbm: Array
+    node_second_field: Array
+    """An independent field of unit variance and the shadowing's correlation: it sets Rician K."""
+    point_second_field: Array
+    point_chance: Array
+    """A uniform number at each test point: it draws the fading, or the interfering link."""
 
 
 class Report(NamedTuple):

@@ -1,5 +1,8 @@
 """A trial as a method sees it: the nodes' report and the assumptions, never the truth."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
 from ratemap.core.kernels import KERNELS
@@ -15,6 +18,7 @@ from ratemap.core.problem import (
 from ratemap.core.trend import PathLoss
 from ratemap.study.geometry import make_geometry
 from ratemap.study.groups import Assumed
+from ratemap.study.quantiles import sampling_std_db
 from ratemap.study.trial import Report
 
 
@@ -25,11 +29,20 @@ class View:
         """`position_std_m`, if given, is what methods are told in place of each node's own."""
         self._position_std_m = position_std_m
         self._bounds_m = make_geometry(*assumed.geometry).bounds_m
-        self.trend = PathLoss(
+        self._path_loss = PathLoss(
             assumed.tx_power_dbm, assumed.path_loss_exponent, assumed.tx_position_m
         )
         self.kernel = KERNELS[assumed.kernel]
-        self.noise_std_db = assumed.sensor_noise_std_db
+        self._maps_quantiles = assumed.quantile_samples is not None
+        sampling = sampling_std_db(*assumed.quantile_samples) if assumed.quantile_samples else 0.0
+        self.noise_std_db = math.hypot(assumed.sensor_noise_std_db, sampling)
+
+    def trend(self, report: Report) -> PathLoss:
+        """The path loss. Quantiles lie under it by an unknown offset, which is estimated."""
+        if not self._maps_quantiles:
+            return self._path_loss
+        offset = float((report.node_power_dbm - self._path_loss(report.node_position_m)).mean())
+        return replace(self._path_loss, tx_power_dbm=self._path_loss.tx_power_dbm + offset)
 
     def observations(self, report: Report) -> Observations:
         """The nodes' part of a report."""
@@ -41,7 +54,7 @@ class View:
     def predict(self, method: Method, report: Report, shadowing: Shadowing) -> Mixture:
         """Fit a method to a report and ask it about the test points."""
         assumptions = Assumptions(
-            self.trend, self.kernel, shadowing, self.noise_std_db, self._bounds_m
+            self.trend(report), self.kernel, shadowing, self.noise_std_db, self._bounds_m
         )
         predictor = method(self.observations(report), assumptions)
         receivers = Receivers(report.point_position_m, float(report.point_position_std_m))

@@ -30,19 +30,22 @@ def draw_field(world: World, seed: int, trial: int, joint_points: int = _JOINT_P
         diagonal(matrix)[:] += JITTER
         return Cholesky(matrix, clean=True)
 
-    white = rng.standard_normal(len(nodes))
+    white, fresh = np.split(rng.standard_normal((2, len(nodes) + len(points))), [len(nodes)], 1)
     factor = factorise(correlation(nodes, nodes))
-    at_points = []
+    at_nodes, at_points = white @ factor.lower.T, np.empty_like(fresh)
     for start in range(0, len(points), joint_points):
-        group = points[start : start + joint_points]
-        cross = factor.whiten(correlation(group, nodes))
-        rest = factorise(correlation(group, group) - cross @ cross.T)
-        at_points.append(cross @ white + rest.lower @ rng.standard_normal(len(group)))
+        part = slice(start, start + joint_points)
+        cross = factor.whiten(correlation(points[part], nodes))
+        rest = factorise(correlation(points[part], points[part]) - cross @ cross.T)
+        at_points[:, part] = white @ cross.T + fresh[:, part] @ rest.lower.T
 
     trend = PathLoss(world.tx_power_dbm, world.path_loss_exponent, world.tx_position_m)
     return Field(
         nodes,
-        trend(nodes) + world.shadowing_std_db * (factor.lower @ white),
+        trend(nodes) + world.shadowing_std_db * at_nodes[0],
         points,
-        trend(points) + world.shadowing_std_db * np.concatenate(at_points),
+        trend(points) + world.shadowing_std_db * at_points[0],
+        at_nodes[1],
+        at_points[1],
+        rng.random(len(points)),
     )

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ratemap.pipeline.layouts import units_of
 from ratemap.pipeline.store import opened, provenance
 from ratemap.pipeline.task import Task
 from ratemap.study.summary import summarise
-
-_UNITS = {"_m": "m", "_db": "dB", "_dbm": "dBm"}
 
 
 def run(task: Task, output: Path) -> None:
@@ -21,11 +20,14 @@ def run(task: Task, output: Path) -> None:
         summarise(_merge(task, point).assign_coords(method_name=task.params["methods"]))
         for point in range(int(np.prod(shape)))
     ]
+    # Points of a sweep over fading or application lack each other's variables.
+    examples = {name: v for point in points for name, v in point.data_vars.items()}
     keys = [key for key, _ in sweep]
-    summary = xr.Dataset(coords=points[0].coords)
+    summary = xr.Dataset(coords={k: v for point in points for k, v in point.coords.items()})
     summary = summary.assign_coords({key: _coordinate(key, values) for key, values in sweep})
-    for name, first in points[0].data_vars.items():
-        values = np.reshape([point[name].to_numpy() for point in points], (*shape, *first.shape))
+    for name, first in examples.items():
+        cells = [point.get(name, first * np.nan).to_numpy() for point in points]
+        values = np.reshape(cells, (*shape, *first.shape))
         variable = xr.Variable((*keys, *first.dims), values, first.attrs)
         summary[name] = variable.transpose("method_name", "target_outage", ...)
     summary.attrs = provenance(task) | {
@@ -57,5 +59,4 @@ def _coordinate(key: str, values: list[Any]) -> xr.Variable:
     """Numbers stay numbers. Any other swept value is labelled by its text."""
     if not all(type(value) in (int, float) for value in values):
         return xr.Variable(key, [v if isinstance(v, str) else json.dumps(v) for v in values])
-    units = next((unit for suffix, unit in _UNITS.items() if key.endswith(suffix)), "1")
-    return xr.Variable(key, values, {"units": units})
+    return xr.Variable(key, values, {"units": units_of(key)})

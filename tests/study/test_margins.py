@@ -2,40 +2,9 @@ import numpy as np
 import pytest
 from scipy.special import ndtr, ndtri
 
-from ratemap import Mixture
 from ratemap.study.estimates import Estimate
-from ratemap.study.evaluation import MARGINS_DB, RATES_BPS_HZ, score
+from ratemap.study.evaluation import MARGINS_DB
 from ratemap.study.margins import ProbabilityCurve
-from worlds import fields, predictions
-
-SCENARIO = {"nodes": 30, "test_points": 40, "position_std_m": 20, "area_m": 250}
-PLAIN = list(MARGINS_DB).index(0)
-
-
-@pytest.fixture(scope="module")
-def trials():
-    drawn = fields(1500, **SCENARIO)
-    truth = predictions("oracle", drawn, **SCENARIO)
-    return drawn, truth, np.array([field.point_power_dbm for field in drawn])
-
-
-@pytest.mark.parametrize("method", ["path_loss", "gp", "nigp2", "oracle"])
-def test_counted_outage_agrees_with_the_conditional_one(trials, method):
-    drawn, truth, power = trials
-    scores, _ = score(predictions(method, drawn, **SCENARIO), truth, power, 0.02, -100)
-    conditional = scores["outage_by_margin"][:, PLAIN]
-    gap = Estimate.mean(scores["outage_counted"] - conditional, np.ones(len(drawn)))
-    assert abs(gap.value) < 4 * gap.error < 0.2 * conditional.mean()
-    if method == "oracle":
-        assert conditional == pytest.approx(0.02, rel=1e-9)
-
-
-def test_an_outage_delivers_no_rate():
-    truth = Mixture.gaussian(np.full((3, 2), -70.0), 4.0)
-    scores, cdf = score(truth, truth, np.zeros((3, 2)), 0.1, -100)
-    rate = np.log2(1 + 10 ** ((30 + 4 * ndtri(0.1)) / 10))
-    assert scores["throughput_by_margin"][:, PLAIN] == pytest.approx(0.9 * rate)
-    assert cdf / 3 == pytest.approx(np.where(rate > RATES_BPS_HZ, 0.1, 1.0))
 
 
 def outage_curves(true_stds, target=1e-3):

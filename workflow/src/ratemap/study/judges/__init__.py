@@ -1,0 +1,1 @@
+"""Judges. Each module has `score(prediction, truth, target, **arguments) -> Scores`."""
