@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
 _LABELS = {
@@ -42,7 +41,7 @@ def panel_title(selection: dict[str, Any]) -> str:
         elif isinstance(value, str):
             parts.append(f"{name}: {value.replace('_', ' ')}")
         else:
-            parts.append(f"{name} = {value:g} {unit}".strip())
+            parts.append(f"{name} = {_short(value)} {unit}".strip())
     return "\n".join(", ".join(parts[i : i + 2]) for i in range(0, len(parts), 2))
 
 
@@ -53,26 +52,30 @@ def set_sweep_axis(ax: Any, values: Any) -> None:
         ax.set_xlim(-0.5, len(values) - 0.5)
     elif values.min() > 0 and values.max() >= 8 * values.min():
         ax.set_xscale("log")
-        ax.set_xticks(values, [f"{value:g}" for value in values])
+        ax.set_xticks(values, [_short(value) for value in values])
         ax.xaxis.set_minor_locator(NullLocator())
-    elif len(values) <= 4:
+    elif len(values) <= 6:
         ax.set_xticks(values)
 
 
-def set_log_y(ax: Any) -> None:
-    """A logarithmic y axis with readable ticks, over a narrow range or a wide one."""
+def set_probability_axis(ax: Any) -> None:
+    """A y axis for positive values: logarithmic if they range widely, and linear otherwise."""
     ax.set_yscale("log")
     ax.autoscale_view()
     low, high = ax.get_ylim()
-    if high < 1.5 * low:
+    if high < 4 * low:
         middle = math.sqrt(low * high)
-        low, high = ax.set_ylim(middle / 1.6, middle * 1.6)
-    decades = math.log10(high / low)
-    steps = np.arange(1, 10) if decades < 0.8 else (1, 2, 5) if decades < 2.5 else (1,)
-    ax.yaxis.set_major_locator(LogLocator(subs=list(steps)))
-    ax.yaxis.set_major_formatter(FuncFormatter(_short))
-    ax.yaxis.set_minor_formatter(NullFormatter())
+        ax.set_yscale("linear")
+        ax.set_ylim(min(low, middle / 1.1), max(high, middle * 1.1))
+    else:
+        ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+        ax.yaxis.set_minor_formatter(NullFormatter())
+    ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
 
 
-def _short(value: float, _: int) -> str:
-    return f"{value:g}" if value > 0.099 else f"{value:.0e}".replace("e-0", "e-")
+def _short(value: float) -> str:
+    """0.2 as it is, and 0.0012 as 1.2e-3."""
+    if not 0 < value < 0.099:
+        return f"{value:g}"
+    digits, _, exponent = f"{value:.3e}".partition("e")
+    return f"{float(digits):g}e{int(exponent)}"

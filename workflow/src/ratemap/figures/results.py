@@ -9,7 +9,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
-from ratemap.figures.axes import axis_label, panel_title, set_log_y, set_sweep_axis
+from ratemap.figures.axes import axis_label, panel_title, set_probability_axis, set_sweep_axis
 from ratemap.figures.style import Named, Style
 
 _BAND = 1.96
@@ -92,10 +92,12 @@ def _trend(
     panels: Panels, x: str | None, variable: str, error: str, label: str, style: Style
 ) -> Figure:
     """A variable against the swept key: bands for numbers, error bars for categories."""
-    figure, axes = style.grid(len(panels))
     is_outage = variable.endswith("outage")
     targets = {float(t) for _, data in panels for t in np.atleast_1d(data["target_outage"])}
     relative = is_outage and len(targets) > 1
+    figure, axes = style.grid(
+        len(panels), share_y=is_outage or len(targets) == 1 or x == "target_outage"
+    )
     for ax, (fixed, data) in zip(axes, panels, strict=True):
         data = data.sortby(x) if x and data[x].dtype.kind in "if" else data
         swept = data[x].values if x else np.array([""])
@@ -120,7 +122,7 @@ def _trend(
         set_sweep_axis(ax, swept)
         ax.set_title(panel_title(fixed))
     if is_outage:
-        set_log_y(axes[0])
+        set_probability_axis(axes[0])
     return style.finish(
         figure, axis_label(x) if x else "", f"{label} / target" if relative else label
     )
@@ -157,7 +159,7 @@ def _outage_by_margin(panels: Panels, style: Style) -> Figure:
         ax.axhline(target, **_TARGET_LINE)
         ax.set(title=panel_title(fixed), xlim=span)
         ax.set_ylim(min(targets) / 10, min(1.0, 2 * max(highest, *targets)))
-    set_log_y(axes[0])
+    set_probability_axis(axes[0])
     return style.finish(figure, "Margin (dB)", "Outage probability")
 
 
@@ -174,5 +176,5 @@ def _rate_cdf(panels: Panels, style: Style) -> Figure:
         ax.set_title(panel_title(fixed))
     lowest = min(float(data["target_outage"]) for _, data in panels)
     axes[0].set(xlim=(0, top), ylim=(lowest / 2, 1.3))
-    set_log_y(axes[0])
+    set_probability_axis(axes[0])
     return style.finish(figure, "Delivered rate (bit/s/Hz)", "Cumulative probability")

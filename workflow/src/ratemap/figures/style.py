@@ -48,14 +48,16 @@ class Style:
         label = self.labels[method]
         return f" {label}" if label.startswith("_") else label
 
-    def grid(self, panels: int, columns: int = 3, aspect: float = 0.72) -> tuple[Figure, list[Any]]:
+    def grid(
+        self, panels: int, aspect: float = 0.72, share_y: bool = True
+    ) -> tuple[Figure, list[Any]]:
         """A figure of panels with shared axes. A single panel fills one column of the page."""
-        columns = 2 if panels == 4 else min(panels, columns)
+        columns = 2 if panels == 4 else min(panels, 3)
         rows = math.ceil(panels / columns)
         width = self.width_in * (0.55 if panels == 1 else 1)
         height = rows * width / columns * (aspect + 0.1 * (columns > 2)) + self.font_size_pt / 18
         figure = Figure((width, height), layout="constrained")
-        axes = list(figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).flat)
+        axes = list(figure.subplots(rows, columns, sharex=True, sharey=share_y, squeeze=False).flat)
         for index in range(panels, len(axes)):
             axes[index].remove()
             axes[index - columns].tick_params(labelbottom=True)
