@@ -1,4 +1,4 @@
-"""Rewrites the tables of config.md from the config's models. A test checks that they are current."""
+"""Rewrites the tables of config.md from the config's models."""
 
 import json
 from pathlib import Path
