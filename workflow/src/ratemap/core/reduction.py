@@ -1,6 +1,7 @@
 """Makes large mixtures small, and keeps their lower tail."""
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from ratemap.core.mixture import Mixture
 
@@ -10,7 +11,11 @@ _SPAN = -3.6, 1.6
 
 
 def reduced(mixture: Mixture, components: int) -> Mixture:
-    """Merge the components (T, K) that reach equally far down. Mean and variance stay exact."""
+    """Merge the components (T, K) that reach equally far down.
+
+    A merged component keeps its parts' weight, their mean, and their probability under a level
+    deep in the tail. Keeping their variance instead would misjudge that tail by up to 8%.
+    """
     weights, stds = mixture.weights, mixture.stds_db
     mean = mixture.mean_dbm[:, None]
     offsets = mixture.means_dbm - mean
@@ -18,20 +23,24 @@ def reduced(mixture: Mixture, components: int) -> Mixture:
     score -= np.vecdot(weights, score)[:, None]
     spread = np.sqrt(np.vecdot(weights, score * score))[:, None] + 1e-9
     per_std = components / (_SPAN[1] - _SPAN[0])
-    place = np.minimum(
-        np.maximum(score * (per_std / spread) - _SPAN[0] * per_std, 0), components - 1
-    )
+    place = np.minimum(np.maximum((score / spread - _SPAN[0]) * per_std, 0), components - 1)
     bins = (place.astype(np.intp) + components * np.arange(len(mean))[:, None]).ravel()
-    mass, first, second = (
-        np.bincount(bins, values.ravel(), len(mean) * components).reshape(-1, components)
-        for values in (weights, weights * offsets, weights * (offsets * offsets + stds * stds))
+
+    squares = offsets * offsets + stds * stds
+    variance = np.vecdot(weights, squares)[:, None]
+    level = -_TAIL_STDS * np.sqrt(variance)
+    mass, first, second, tail = (
+        np.bincount(bins, (weights * v).ravel(), len(mean) * components).reshape(-1, components)
+        for v in (1.0, offsets, squares, ndtr((level - offsets) / stds))
     )
-    # An empty bin gets no weight, and the whole mixture's mean and variance.
     empty = mass < 1e-30
     divisor = mass + empty
-    centre = first / divisor
-    variance = np.where(empty, second.sum(1, keepdims=True), second / divisor - centre * centre)
-    return Mixture(mass, mean + centre, np.sqrt(variance))
+    centre, tail = first / divisor, tail / divisor
+    # A bin that is empty, or for which that level is no tail, goes by variance.
+    by_variance = np.sqrt(np.where(empty, variance, np.abs(second / divisor - centre * centre)))
+    in_tail = ~empty & (tail > 1e-30) & (tail < 0.1) & (centre > level)
+    by_tail = (level - centre) / ndtri(np.where(in_tail, tail, 0.1))
+    return Mixture(mass, mean + centre, np.where(in_tail, by_tail, by_variance))
 
 
 def reshaped(mixture: Mixture, shape: Mixture) -> Mixture:

@@ -22,6 +22,8 @@ _SPENT_NATS = 4.0
 _MAX_STEPS = 14
 _MAX_MOVES = 8
 _TRUSTED_SHIFT = 0.5
+_LARGEST_A = 14.0
+"""σ stays within 0.001 and 1,000 dB, even where a few nodes say nothing about it."""
 _HERMITE, _HERMITE_WEIGHTS = np.polynomial.hermite_e.hermegauss(5)
 
 
@@ -70,6 +72,7 @@ class Slice:
     def centred(cls, nodes: Nodes, a: float, b: float) -> "Slice":
         """The slice at b, expanded near enough to its mode for the expansion to hold."""
         for _ in range(_MAX_MOVES):
+            a = min(max(a, -_LARGEST_A), _LARGEST_A)
             here = cls(nodes, a, b)
             a += here.shift
             if abs(here.shift) < _TRUSTED_SHIFT:
