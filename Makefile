@@ -2,14 +2,26 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: all test lint benchmark lock
+.PHONY: all test test-cluster test-install test-conda lint benchmark lock
 
-# ARGS go to Snakemake: make ARGS="--config trials=500"
+# ARGS go to Snakemake: make ARGS=paper, or make ARGS="--config trials=500"
 all: .venv/.runtime
 	$(BIN)/ratemap run $(ARGS)
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --quiet
+
+# Needs root, slurm-wlm, munge and iproute2. It starts its own Slurm, in private namespaces.
+test-cluster: .venv/cluster/.ready
+	tests/system/with_slurm.sh .venv/cluster/bin/python -m pytest --quiet tests/system/check_cluster.py
+
+# Installs from a wheel and from a git URL, so it needs a package index.
+test-install: .venv/.test
+	$(BIN)/pytest --quiet tests/system/check_install.py
+
+# Needs conda on the PATH.
+test-conda: .venv/.test
+	$(BIN)/pytest --quiet tests/system/check_conda.py
 
 lint: .venv/.test
 	$(BIN)/ruff check .
@@ -27,6 +39,10 @@ lock:
 	$(LOCK) --output-file envs/requirements.txt
 	$(LOCK) --extra test --constraint envs/requirements.txt --output-file envs/requirements-test.txt
 	$(LOCK) --extra benchmark --constraint envs/requirements-test.txt --output-file envs/requirements-benchmark.txt
+	$(LOCK) --extra cluster --constraint envs/requirements-test.txt --output-file envs/requirements-cluster.txt
+	sed '/^  - pip:/q' envs/conda.yaml > envs/conda.yaml.new
+	sed 's/.*/      - "&"/' envs/requirements.txt >> envs/conda.yaml.new
+	mv envs/conda.yaml.new envs/conda.yaml
 
 .venv/.runtime: envs/requirements.txt pyproject.toml
 	$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "ratemap needs Python 3.11 or later: make PYTHON=...")'
@@ -38,4 +54,11 @@ lock:
 
 .venv/.%: envs/requirements-%.txt .venv/.runtime
 	$(PIP) --requirement $<
+	touch $@
+
+# An environment apart: with the Slurm plugin and no controller, Snakemake is slow to start.
+.venv/cluster/.ready: envs/requirements-cluster.txt envs/requirements-test.txt .venv/.runtime
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $< --constraint envs/requirements-test.txt pytest hypothesis
+	$(@D)/bin/python -m pip install --quiet --no-deps --editable .
 	touch $@

@@ -1,10 +1,13 @@
 # The ratemap workflow. All logic is in the package; docs/architecture.md has the map.
 
-from ratemap.pipeline.plan import CACHE, RESULTS, STAMP
+from ratemap.locations import CACHE, CONDA_ENVIRONMENT, RESULTS, STAMP
 from ratemap.pipeline.session import JOB, Session
 
 session = Session(workflow)
-ENVIRONMENT = f"{workflow.basedir}/envs/conda.yaml"
+ENVIRONMENT = str(CONDA_ENVIRONMENT)
+
+
+report: "workflow/rules/captions/workflow.rst"
 
 
 wildcard_constraints:
@@ -27,6 +30,10 @@ include: "workflow/rules/publication.smk"
 
 
 rule all:
+    """Build what the config's `run` names."""
     default_target: True
     input:
-        expand(rules.publish_study.output, name=session.published_by("publication")),
+        session.stamps(session.default_names),
+
+
+include: "workflow/rules/targets.smk"

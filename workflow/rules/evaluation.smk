@@ -8,5 +8,7 @@ rule evaluate_methods:
         f"{CACHE}/log/evaluation/{{digest}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **session.resources(f"{CACHE}/evaluation/{{digest}}.nc"),
     shell:
         JOB

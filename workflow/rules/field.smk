@@ -6,5 +6,7 @@ rule generate_fields:
         f"{CACHE}/log/field/{{digest}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **session.resources(f"{CACHE}/field/{{digest}}.nc"),
     shell:
         JOB

@@ -8,6 +8,8 @@ rule draw_results:
         f"{CACHE}/log/result_figures/{{digest}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **session.resources(f"{CACHE}/result_figures/{{digest}}"),
     shell:
         JOB
 
@@ -20,6 +22,8 @@ rule illustrate_method:
         f"{CACHE}/log/illustration/{{method}}-{{digest}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **session.resources(f"{CACHE}/illustration/{{method}}-{{digest}}.nc"),
     shell:
         JOB
 
@@ -34,5 +38,7 @@ rule draw_illustrations:
         f"{CACHE}/log/scene_figures/{{digest}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **session.resources(f"{CACHE}/scene_figures/{{digest}}"),
     shell:
         JOB

@@ -8,5 +8,7 @@ rule fit_kernel:
         f"{CACHE}/log/kernel/{{digest}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **session.resources(f"{CACHE}/kernel/{{digest}}.nc"),
     shell:
         JOB

@@ -8,5 +8,7 @@ rule fit_method:
         f"{CACHE}/log/prediction/{{method}}-{{digest}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **session.resources(f"{CACHE}/prediction/{{method}}-{{digest}}.nc"),
     shell:
         JOB

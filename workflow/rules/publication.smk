@@ -5,10 +5,27 @@ rule publish_study:
     output:
         result=f"{RESULTS}/{{name}}/{STAMP}",
         summary=f"{RESULTS}/{{name}}/summary.nc",
-        table=f"{RESULTS}/{{name}}/summary.csv",
+        table=report(
+            f"{RESULTS}/{{name}}/summary.csv",
+            caption="captions/table.rst",
+            category="{name}",
+            subcategory="Data",
+        ),
         differences=f"{RESULTS}/{{name}}/differences.csv",
-        config=f"{RESULTS}/{{name}}/config.yaml",
-        figures=directory(f"{RESULTS}/{{name}}/figures"),
+        config=report(
+            f"{RESULTS}/{{name}}/config.yaml",
+            caption="captions/config.rst",
+            category="{name}",
+            subcategory="Data",
+        ),
+        figures=report(
+            directory(f"{RESULTS}/{{name}}/figures"),
+            patterns=["{figure}.png"],
+            caption="captions/figure.rst",
+            category="{name}",
+            subcategory="Figures",
+            labels={"figure": "{figure}"},
+        ),
     log:
         f"{CACHE}/log/publication/{{name}}.log",
     wildcard_constraints:

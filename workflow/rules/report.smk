@@ -8,5 +8,7 @@ rule add_errors:
         f"{CACHE}/log/report/{{digest}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **session.resources(f"{CACHE}/report/{{digest}}.nc"),
     shell:
         JOB

@@ -8,5 +8,7 @@ rule aggregate_study:
         f"{CACHE}/log/summary/{{digest}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **session.resources(f"{CACHE}/summary/{{digest}}.nc"),
     shell:
         JOB

@@ -4,25 +4,23 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ratemap.pipeline.sources import Sources, digest, module_file
-from ratemap.pipeline.task import FORMAT_VERSION, Task
+from ratemap.locations import CACHE, RESULTS, STAMP
+from ratemap.pipeline.sources import PACKAGE, Sources, digest, module_file
+from ratemap.pipeline.task import FORMAT_VERSION, NUMERICAL, Task
 
-RESULTS = "results"
-CACHE = f"{RESULTS}/cache"
-STAMP = ".build"
-"""The file in a published folder that holds the digest of the build that it shows."""
+__all__ = ["CACHE", "RESULTS", "STAMP", "Plan"]
 
 _RECORDED = ["ratemap", "numpy", "scipy", "xarray", "netCDF4", "matplotlib", "seaborn", "snakemake"]
-_NUMERICAL = ["numpy", "scipy"]
 
 
 class Plan:
     """Collects tasks. Equal tasks get one name, so shared work is done once."""
 
-    def __init__(self) -> None:
+    def __init__(self, sources: Sources | None = None, pins: dict[str, str] | None = None) -> None:
+        """`pins` are the jobs' library versions, by lower-case name, if not the installed ones."""
         self.tasks: dict[str, Task] = {}
-        self._sources = Sources()
-        self._versions = {name: version(name) for name in _RECORDED}
+        self._sources = sources or Sources()
+        self._versions = {n: (pins or {}).get(n.lower()) or version(n) for n in _RECORDED}
         self._stage_files: dict[str, Path] = {}
 
     def add(
@@ -54,7 +52,10 @@ class Plan:
         """All that jobs need, as JSON-like data."""
         return {
             "tasks": {path: vars(task) for path, task in self.tasks.items()},
-            "sources": self._sources.snapshots,
+            "user_sources": {
+                code: {k: v for k, v in files.items() if not Path(k).is_relative_to(PACKAGE)}
+                for code, files in self._sources.snapshots.items()
+            },
             "versions": self._versions,
         }
 
@@ -72,5 +73,5 @@ class Plan:
         return Task(stage, params, inputs, self._sources.digest(*files), context)
 
     def _name(self, task: Task) -> str:
-        libraries = [self._versions[name] for name in _NUMERICAL]
+        libraries = [self._versions[name] for name in NUMERICAL]
         return digest([FORMAT_VERSION, libraries, task.stage, task.params, task.inputs, task.code])

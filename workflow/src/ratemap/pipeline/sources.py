@@ -6,11 +6,13 @@ A digest is of the syntax tree, so comments, docstrings and layout do not change
 import ast
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 _SOURCE_ROOT = Path(__file__).resolve().parents[2]
+PACKAGE = _SOURCE_ROOT / "ratemap"
 
 
 def digest(value: Any) -> str:
@@ -23,16 +25,29 @@ def module_file(name: str) -> Path:
     return _SOURCE_ROOT.joinpath(*name.split(".")).with_suffix(".py")
 
 
-class Source:
-    """One file, read once."""
+def read_package(root: Path = PACKAGE) -> dict[str, bytes]:
+    """The package's code and data files by their paths within it, without editors' leftovers."""
+    files = {}
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name not in ("__pycache__", "_workflow")]
+        for name in names:
+            if not name.startswith((".", "#")) and not name.endswith("~"):
+                path = Path(folder, name)
+                files[path.relative_to(root).as_posix()] = path.read_bytes()
+    return files
 
-    def __init__(self, path: Path) -> None:
-        text = path.read_bytes()
+
+class Source:
+    """One file's code. It stands for the data files that it names too."""
+
+    def __init__(self, path: Path, text: bytes, data: Mapping[str, bytes] | None = None) -> None:
         self.bytes_digest = hashlib.sha256(text).hexdigest()
         self.imports: list[ast.Import | ast.ImportFrom] = []
         tree = ast.parse(text, path)
         self._scan(tree.body)
-        self.syntax_digest = digest(ast.unparse(tree))
+        code = ast.unparse(tree)
+        named = [v.hex() for k, v in sorted((data or {}).items()) if Path(k).name in code]
+        self.syntax_digest = digest([code, *named])
 
     def _scan(self, body: list[Any]) -> None:
         """Collect the imports, and drop the strings that stand alone."""
@@ -49,9 +64,11 @@ class Source:
 
 
 class Sources:
-    """The code as it stood when first asked about."""
+    """The package as it stands now, and a user's files as they stand when first asked about."""
 
     def __init__(self) -> None:
+        self.package = read_package()
+        self._data = {k: v for k, v in self.package.items() if not k.endswith(".py")}
         self._sources: dict[Path, Source] = {}
         self._digests: dict[tuple[Path, ...], str] = {}
         self.snapshots: dict[str, dict[str, tuple[str, str]]] = {}
@@ -70,13 +87,18 @@ class Sources:
 
     def _source(self, path: Path) -> Source:
         if path not in self._sources:
-            self._sources[path] = Source(path)
+            own = path.is_relative_to(PACKAGE) and path.relative_to(PACKAGE).as_posix()
+            self._sources[path] = (
+                Source(path, self.package[own], self._data)
+                if own and own in self.package
+                else Source(path, path.read_bytes())
+            )
         return self._sources[path]
 
     def _closure(self, entries: Iterable[Path]) -> set[Path]:
         found: set[Path] = set()
         for entry in entries:
-            own = entry.is_relative_to(_SOURCE_ROOT / "ratemap")
+            own = entry.is_relative_to(PACKAGE)
             pending = [entry]
             while pending:
                 path = pending.pop()
@@ -123,8 +145,9 @@ def changed_files(snapshot: dict[str, tuple[str, str]]) -> list[str]:
 
     def unchanged(path: Path, bytes_digest: str, syntax_digest: str) -> bool:
         try:
-            same_bytes = hashlib.sha256(path.read_bytes()).hexdigest() == bytes_digest
-            return same_bytes or Source(path).syntax_digest == syntax_digest
+            text = path.read_bytes()
+            same_bytes = hashlib.sha256(text).hexdigest() == bytes_digest
+            return same_bytes or Source(path, text).syntax_digest == syntax_digest
         except (OSError, SyntaxError):
             return False
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 FORMAT_VERSION = 1
+NUMERICAL = ["numpy", "scipy"]
+"""The libraries whose versions are part of every output's name."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ratemap.pipeline.task import Task
 
 
 def run(task: Task, output: Path) -> None:
-    """`output` becomes the stamp that says which build the folder holds."""
+    """Fill the folder of `output`, which the job then writes as its stamp."""
     folder = output.parent
     with opened(task.inputs["summary"]):
         summary = xr.load_dataset(task.inputs["summary"])
@@ -31,7 +31,6 @@ def run(task: Task, output: Path) -> None:
             if name.endswith("figures"):
                 skip = shutil.ignore_patterns(".*")
                 shutil.copytree(source, path, ignore=skip, dirs_exist_ok=True)
-    output.write_text(task.context["build"])
 
 
 def _write_table(summary: xr.Dataset, example: str, path: Path) -> None:

@@ -1,0 +1,27 @@
+"""All that a config can build, by name."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ratemap.config.models import Config
+from ratemap.config.study import resolve_study
+from ratemap.pipeline.plan import Plan
+from ratemap.pipeline.study_plan import plan_study
+
+
+class Target(NamedTuple):
+    """A folder under results/: the stage that fills it, and what adds its tasks to a plan."""
+
+    stage: str
+    add_to: Callable[[Plan, Config, str], None]
+
+
+def _add_study(plan: Plan, config: Config, name: str) -> None:
+    plan_study(plan, resolve_study(config, name))
+
+
+def targets_of(config: Config) -> dict[str, Target]:
+    """Every name that `run` or the command line may give."""
+    return {
+        **dict.fromkeys(config.studies, Target("publication", _add_study)),
+    }
