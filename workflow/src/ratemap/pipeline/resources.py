@@ -4,15 +4,15 @@ import math
 from typing import Any
 
 _SAFETY = 4
-_START_MB, _START_MINUTES = 600, 5
+_START_MB, _START_MINUTES = 1000, 5
 _MATRICES = 40
 """Square matrices that the costliest method holds at once."""
 
 # The milliseconds that a trial takes at 100 nodes and 20 test points.
-_TRIAL_MS = {"field": 0.5, "report": 0.1, "kernel": 3.0, "prediction": 4.0}
+_TRIAL_MS = {"field": 0.5, "report": 0.1, "kernel": 1.0, "prediction": 4.0}
 _CUBIC_SHARE = 0.1
 """The part of that time that grows as the nodes cubed. The rest grows at most as their square."""
-_SCORE_MS = 0.004
+_SCORE_MS = 0.01
 """To judge one method at one target and one test point."""
 _ILLUSTRATED_POINTS = 3000
 

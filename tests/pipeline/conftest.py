@@ -1,0 +1,32 @@
+import os
+import shutil
+
+import pytest
+from filelock import FileLock
+
+from project import Project, tiny
+
+
+@pytest.fixture(scope="session")
+def clean(tmp_path_factory):
+    """One undisturbed run of the tiny study, shared by all workers. Only read it."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+    project = Project(root / "clean")
+    with FileLock(root / "clean.lock"):
+        if not project.files("a/.build"):
+            project.configure(tiny()).run()
+    return project
+
+
+@pytest.fixture
+def empty(tmp_path):
+    """A project that has not run yet."""
+    return Project(tmp_path / "étude n° 1").configure(tiny())
+
+
+@pytest.fixture
+def built(clean, empty):
+    """A copy of the clean run."""
+    shutil.copytree(clean.folder, empty.folder, dirs_exist_ok=True)
+    return empty

@@ -1,0 +1,95 @@
+"""Config files, profiles, cluster requests, the conda environment and the report."""
+
+import tracemalloc
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+
+from project import ROOT, tiny
+from ratemap.config.loading import read_yaml
+from ratemap.locations import CONDA_ENVIRONMENT, PROFILES
+from ratemap.pipeline.planner import Planner, conda_pins
+from ratemap.pipeline.resources import request
+from ratemap.pipeline.sources import Sources
+from ratemap.pipeline.stages import summary
+from ratemap.pipeline.task import Task
+
+
+def test_a_config_file_with_bad_syntax_gets_its_line(empty):
+    (empty.folder / "more.yaml").write_text("seed: 2\ntrials: 5\n  methods: [gp]\n")
+    result = empty.command("run", "--configfile", "more.yaml")
+    assert result.returncode == 2
+    assert "more.yaml, line 3" in result.stdout
+
+
+def test_the_slurm_profile_groups_only_rules_that_exist(empty):
+    rules = empty.command("run", "--list-rules").stdout.split()
+    assert read_yaml(PROFILES / "slurm" / "config.yaml")["groups"].keys() <= set(rules)
+
+
+def test_requests_follow_a_jobs_size(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def requests(trials, nodes):
+        config = tiny(trials=trials, methods=["robust"], stds_m=[10], trials_per_job=trials)
+        config["studies"]["a"] |= {"scenario": {"nodes": nodes}, "illustrations": True}
+        tasks = Planner(Sources(), values=config).plan(["a"])["tasks"]
+        every = {output: request(tasks, output) for output in tasks}
+        return next(value for output, value in every.items() if "prediction/robust" in output)
+
+    small, long, wide = requests(1000, 100), requests(100_000, 100), requests(1000, 2000)
+    assert small["runtime"] < long["runtime"] < wide["runtime"]
+    assert small["mem_mb"] == long["mem_mb"] < wide["mem_mb"]
+
+
+def test_aggregation_needs_no_more_memory_for_more_blocks(clean, tmp_path, monkeypatch):
+    monkeypatch.chdir(clean.folder)
+    plan = Planner(Sources()).plan(["a"])
+    [task] = [task for task in plan["tasks"].values() if task["stage"] == "summary"]
+    task["context"]["versions"] = plan["versions"]
+
+    def peak_bytes(blocks):
+        inputs = {f"{p}:{b}": task["inputs"][f"{p}:0"] for p in (0, 1) for b in range(blocks)}
+        params = task["params"] | {"blocks": blocks}
+        tracemalloc.start()
+        summary.run(Task(**task | {"inputs": inputs, "params": params}), tmp_path / f"{blocks}.nc")
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    few = peak_bytes(2)
+    block_bytes = Path(task["inputs"]["0:0"]).stat().st_size
+    assert peak_bytes(60) < few + 10 * block_bytes
+
+
+def test_the_conda_environment_has_the_pinned_libraries():
+    environment = read_yaml(CONDA_ENVIRONMENT)
+    pins = (ROOT / "envs" / "requirements.txt").read_text().splitlines()
+    assert environment["channels"] == ["conda-forge"]
+    assert environment["dependencies"][-1] == {"pip": pins}, "run `make lock`"
+    there = {"python_full_version": "3.11.5"}
+    [numpy] = [
+        pin
+        for pin in map(Requirement, pins)
+        if pin.name == "numpy" and (not pin.marker or pin.marker.evaluate(there))
+    ]
+    assert conda_pins()["numpy"] in numpy.specifier
+
+
+@pytest.mark.parametrize("name", ["all", "fit_kernel"])
+def test_a_study_cannot_hide_behind_a_rule(empty, name):
+    result = empty.configure({"studies": {name: {}}}).command("run", name)
+    assert result.returncode == 2
+    assert f"the name {name!r} is taken" in result.stdout
+
+
+def test_the_report_captions_every_figure(built):
+    figures = built.folder / "results" / "a" / "figures"
+    (figures / "novel.png").write_bytes((figures / "outage.png").read_bytes())
+    result = built.command("run", "--report", "report.html")
+    assert result.returncode == 0, result.stdout
+    page = (built.folder / "report.html").read_text()
+    assert page.count("a PDF lies beside the PNG") == len(list(figures.glob("*.png")))
+    assert "The dashed line is the target" in page
+    assert page.count("The figure <") == 1
