@@ -1,0 +1,1 @@
+"""Reads drive-test logs as people save them, into samples of one transmitter."""

@@ -1,0 +1,99 @@
+"""A campaign's logs as samples of one transmitter in a metric plane."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ratemap.config.campaign import Campaign
+from ratemap.core.arrays import Array
+from ratemap.errors import InputError
+from ratemap.field.plane import Plane, plane_around, user_plane
+from ratemap.logs.columns import require_given
+from ratemap.logs.outliers import refuse_placeholders, wild_fixes
+from ratemap.logs.positions import transmitter_degrees
+from ratemap.logs.rows import Log, read_rows
+from ratemap.logs.table import open_table
+from ratemap.logs.transmitters import Transmitters
+
+
+@dataclass(frozen=True)
+class Samples:
+    """N samples in logging order, and the account of how they were read."""
+
+    position_m: Array
+    """(N, 2), in `plane`."""
+    power_dbm: Array
+    position_std_m: Array
+    device: NDArray[Any] | None
+    tx_position_m: Array | None
+    plane: Plane
+    transmitter: str
+    """What the identity columns say; empty if there are none."""
+    logs: list[Log]
+    dropped: dict[str, int]
+    """The number of rows left out, by reason."""
+    without_accuracy: int
+    """How many samples state no accuracy, and so have the campaign's `position_std`."""
+    notes: list[str]
+
+
+def read_samples(campaign: Campaign) -> Samples:
+    """Read, select and clean the rows of all the campaign's logs."""
+    crs = user_plane(campaign.crs) if campaign.crs else None
+    logs, frame = _read_files(campaign, crs)
+    dropped = sum((log.dropped for log in logs), Counter[str]())
+    notes = [note for log in logs for note in log.notes]
+    if frame.empty:
+        raise InputError(" ".join([f"no usable row is left ({listed(dropped)}).", *notes]))
+
+    def without(reason: str, mask: Any) -> pd.DataFrame:
+        dropped[reason] += int(mask.sum())
+        return frame[~mask]
+
+    transmitters = Transmitters(frame, logs)
+    if not campaign.serving_cell:
+        frame = without("no transmitter named", transmitters.unnamed())
+    transmitter = transmitters.require_one(frame.index, campaign)
+    frame = without("wild fix", wild_fixes(frame["lat"].to_numpy(), frame["lon"].to_numpy()))
+    evidence = frame[["lat", "lon", "logged_dbm", "device"]]
+    if campaign.serving_cell:
+        evidence = evidence.join(transmitters.labels)
+    frame = without("repeat", evidence.duplicated())
+    for _, values in frame.groupby("file")["logged_dbm"]:
+        refuse_placeholders(values.to_numpy(), campaign.keep)
+
+    lat, lon = frame["lat"].to_numpy(), frame["lon"].to_numpy()
+    plane = plane_around(lat, lon, crs)
+    tx_position_m = None
+    if campaign.tx:
+        tx_position_m = plane.project(*np.array(transmitter_degrees(campaign.tx, lat, lon, crs)))
+    return Samples(
+        position_m=plane.project(lat, lon),
+        power_dbm=frame["power_dbm"].to_numpy(copy=True),
+        position_std_m=frame["std_m"].fillna(campaign.position_std).to_numpy(copy=True),
+        device=frame["device"].to_numpy(str) if campaign.device else None,
+        tx_position_m=tx_position_m,
+        plane=plane,
+        transmitter=transmitter,
+        logs=logs,
+        dropped=dict(+dropped),
+        without_accuracy=int(frame["std_m"].isna().sum()),
+        notes=notes + transmitters.notes(),
+    )
+
+
+def listed(dropped: dict[str, int]) -> str:
+    """The counts of dropped rows, in words."""
+    return ", ".join(f"{reason}: {count:,}" for reason, count in dropped.items())
+
+
+def _read_files(campaign: Campaign, crs: Plane | None) -> tuple[list[Log], pd.DataFrame]:
+    tables = [open_table(file, campaign.sheet) for file in campaign.files]
+    require_given(tables, campaign)
+    logs, frames = zip(*(read_rows(table, campaign, crs) for table in tables), strict=True)
+    numbered = [frame.assign(file=index) for index, frame in enumerate(frames)]
+    return list(logs), pd.concat(numbered, ignore_index=True)
