@@ -3,7 +3,8 @@
 import argparse
 import sys
 
-from ratemap.cli import workflow
+from ratemap.cli import example, workflow
+from ratemap.cli import map as mapping
 from ratemap.errors import InputError
 
 
@@ -15,10 +16,12 @@ def main(argv: list[str] | None = None) -> int:
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     workflow.add_commands(commands)
+    mapping.add_command(commands, with_flags=argv[:1] == ["map"])
+    example.add_command(commands)
     try:
         if argv[:1] == ["run"] and argv[1:] not in (["-h"], ["--help"]):
             return workflow.run(argv[1:])
-        arguments = parser.parse_args(argv)
+        arguments = parser.parse_args(mapping.attach_values(argv))
         status: int = arguments.handler(arguments)
         return status
     except (InputError, OSError) as error:

@@ -62,7 +62,9 @@ def read_degrees(table: Table, cells: Cells, axes: Axes, crs: Plane | None) -> t
         y, x = crs.degrees(np.stack([x, y], axis=-1))
         in_range = fixed & np.isfinite(x) & np.isfinite(y)
         if 2 * in_range.sum() < fixed.sum():
-            raise InputError(f"{table.path}: the positions lie outside {crs.crs.name}. Check --crs.")
+            raise InputError(
+                f"{table.path}: the positions lie outside {crs.crs.name}. Check --crs."
+            )
     elif not degrees:
         row = np.flatnonzero(fixed & ~in_range)[0]
         hint = "If they are metres or feet, name their system with --crs, such as EPSG:32633."

@@ -198,7 +198,9 @@ def _identity_columns(table: Table, given: dict[str, int]) -> dict[int, names.Id
     for index, name in enumerate(table.names):
         if (identity := names.identity(name)) and index not in given.values():
             repeated = identity in found.values()
-            found[index] = identity._replace(key=f"{identity.key} {index}") if repeated else identity
+            found[index] = (
+                identity._replace(key=f"{identity.key} {index}") if repeated else identity
+            )
     keys = {identity.key for identity in found.values()}
     # One cell changes its mode (HSPA, HSPA+), and a LoRa link hops between channels.
     hops = table.with_role("lora", "esp")

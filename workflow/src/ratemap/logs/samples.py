@@ -1,6 +1,7 @@
 """A campaign's logs as samples of one transmitter in a metric plane."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,10 +42,12 @@ class Samples:
     notes: list[str]
 
 
-def read_samples(campaign: Campaign) -> Samples:
+def read_samples(
+    campaign: Campaign, progress: Callable[[str, int, int], None] | None = None
+) -> Samples:
     """Read, select and clean the rows of all the campaign's logs."""
     crs = user_plane(campaign.crs) if campaign.crs else None
-    logs, frame = _read_files(campaign, crs)
+    logs, frame = _read_files(campaign, crs, progress)
     dropped = sum((log.dropped for log in logs), Counter[str]())
     notes = [note for log in logs for note in log.notes]
     if frame.empty:
@@ -91,9 +94,17 @@ def listed(dropped: dict[str, int]) -> str:
     return ", ".join(f"{reason}: {count:,}" for reason, count in dropped.items())
 
 
-def _read_files(campaign: Campaign, crs: Plane | None) -> tuple[list[Log], pd.DataFrame]:
-    tables = [open_table(file, campaign.sheet) for file in campaign.files]
+def _read_files(
+    campaign: Campaign, crs: Plane | None, progress: Callable[[str, int, int], None] | None
+) -> tuple[list[Log], pd.DataFrame]:
+    def counted(items: list[Any], before: int) -> Iterator[Any]:
+        for done, item in enumerate(items, before):
+            if progress:
+                progress("reading", done, 2 * len(items))
+            yield item
+
+    tables = [open_table(file, campaign.sheet) for file in counted(campaign.files, 0)]
     require_given(tables, campaign)
-    logs, frames = zip(*(read_rows(table, campaign, crs) for table in tables), strict=True)
-    numbered = [frame.assign(file=index) for index, frame in enumerate(frames)]
-    return list(logs), pd.concat(numbered, ignore_index=True)
+    read = [read_rows(table, campaign, crs) for table in counted(tables, len(tables))]
+    frames = [frame.assign(file=index) for index, (_, frame) in enumerate(read)]
+    return [log for log, _ in read], pd.concat(frames, ignore_index=True)

@@ -1,0 +1,1 @@
+"""A campaign's map, and the files and words that present it."""
