@@ -66,7 +66,8 @@ def on_sphere(lat: Array, lon: Array) -> Array:
     """Earth-centred positions (..., 3) in metres: distances with no seam at 180°."""
     phi, lam = np.radians(lat), np.radians(lon)
     unit = [np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)]
-    return _EARTH_RADIUS_M * np.stack(unit, axis=-1)
+    position_m: Array = _EARTH_RADIUS_M * np.stack(unit, axis=-1)
+    return position_m
 
 
 def ground_distance_m(a: Array, b: Array) -> Array:

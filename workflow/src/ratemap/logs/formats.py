@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ratemap.errors import InputError
@@ -40,11 +40,12 @@ def sheets(path: Path, data: bytes) -> list[Sheet]:
     """The file's sheets. Its content gives the format, whatever its name."""
     if data.startswith(_WORKBOOKS):
         return _workbook(path, data)
-    # A logger that loses power leaves zero bytes, which would make its text look binary.
-    decoded = from_bytes(re.sub(b"\0{64,}", b"", data)).best()
-    if decoded is None:
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    # A logger that loses power leaves zero bytes.
+    content = (decoded.unicode_markup or "").replace("\0", "")
+    start = content[:4000]
+    if len(re.findall(r"[\x01-\x08\x0e-\x1f]", start)) > len(start) / 50:
         raise _unsupported(path, "not a text file or a workbook")
-    content = str(decoded).removeprefix("\ufeff")
     if not content or content.isspace():
         raise InputError(f"{path} is empty")
     for name, pattern in _OTHER_FORMATS.items():
@@ -105,6 +106,6 @@ def _records(lines: list[str], separator: str) -> Iterator[list[str]]:
             return
         except csv.Error:
             line = lines[start + done][: csv.field_size_limit()]
-            quoting = csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL
+            quoting: Any = csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL
             yield from islice(parse([line], quoting=quoting), 1)
             start += done + 1

@@ -26,7 +26,8 @@ def wild_fixes(lat: Array, lon: Array) -> NDArray[np.bool_]:
             f"{MAX_EXTENT_M / 1e3:,.0f} km. Map each area alone. If the positions are not "
             "degrees, name their coordinate system with --crs."
         )
-    return wild[np.cumsum(moved) - 1]
+    by_row: NDArray[np.bool_] = wild[np.cumsum(moved) - 1]
+    return by_row
 
 
 def _detached(fixes: Array) -> NDArray[np.bool_]:
@@ -39,7 +40,8 @@ def _detached(fixes: Array) -> NDArray[np.bool_]:
     near_strays = (outer > 4 * inner + 2000) & (beyond <= min(5, len(fixes) * _STRAY_SHARE))
     far_strays = (outer > 10 * inner + 50e3) & (beyond <= max(1, len(fixes) * _STRAY_SHARE))
     gaps = np.flatnonzero(near_strays | far_strays)
-    return radius_m > (inner[gaps[0]] if len(gaps) else np.inf)
+    detached: NDArray[np.bool_] = radius_m > (inner[gaps[0]] if len(gaps) else np.inf)
+    return detached
 
 
 def _leaps(fixes: Array) -> NDArray[np.bool_]:
@@ -48,7 +50,7 @@ def _leaps(fixes: Array) -> NDArray[np.bool_]:
     if len(fixes) > 20:
         steps_m = ground_distance_m(fixes[1:], fixes[:-1])
         bypass_m = ground_distance_m(fixes[2:], fixes[:-2])
-        limit_m = np.maximum(max(500, 20 * np.quantile(steps_m, 0.9)), 10 * bypass_m)
+        limit_m = np.maximum(max(500, 20 * float(np.quantile(steps_m, 0.9))), 10 * bypass_m)
         leaps[1:-1] = np.minimum(steps_m[1:], steps_m[:-1]) > limit_m
     return leaps
 

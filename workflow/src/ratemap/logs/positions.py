@@ -56,7 +56,10 @@ def read_degrees(table: Table, cells: Cells, axes: Axes, crs: Plane | None) -> t
     fixed = np.isfinite(x) & np.isfinite(y) & ((x != 0) | (y != 0))
     in_range = fixed & (np.abs(y) <= 90) & (x >= -180) & (x <= 360)
     degrees = 2 * in_range.sum() >= fixed.sum()
-    named_degrees = role(table.names[axes.lat]) == "lat"
+    # Another file of the campaign may be the metric one. No survey spans tens of degrees.
+    named_degrees = role(table.names[axes.lat]) == "lat" and (
+        not fixed.any() or np.ptp(np.quantile(y[fixed], [0.25, 0.75])) < 5
+    )
     if crs and crs.crs.is_projected and not (degrees and named_degrees):
         _refuse_grouped_digits(table, cells, axes)
         y, x = crs.degrees(np.stack([x, y], axis=-1))
@@ -109,9 +112,9 @@ def transmitter_degrees(
     if crs and crs.crs.is_projected:
         # Surveyors write the easting first, and others the northing: take the one that fits.
         orders = zip(*crs.degrees(np.array([[a, b], [b, a]])), strict=True)
-        near = {(float(p), float(q)) for p, q in orders if range_m(p, q) <= MAX_RANGE_M}
-        if len(near) == 1:
-            return near.pop()
+        (near_m, p, q), (far_m, *_) = sorted((range_m(p, q), p, q) for p, q in orders)
+        if near_m <= MAX_RANGE_M and far_m > 10 * near_m + 10e3:
+            return float(p), float(q)
     slips = [(b, a), (-a, b), (a, -b), (-a, -b)]
     hints = [f" Did you mean {p},{q}?" for p, q in slips if range_m(p, q) <= MAX_RANGE_M]
     problem = f"lies {distance_m / 1e3:,.0f} km from the nearest sample"

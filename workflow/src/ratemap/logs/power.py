@@ -67,7 +67,8 @@ def read_power(
 
 def signal_power_dbm(rssi_dbm: Array, snr_db: Array) -> Array:
     """An RSSI is S + N, so S = RSSI - 10 log10(1 + 10^(-SNR/10)): LoRa's ESP."""
-    return rssi_dbm - 10 * np.log10(1 + 10 ** (-snr_db / 10))
+    signal_dbm: Array = rssi_dbm - 10 * np.log10(1 + 10 ** (-snr_db / 10))
+    return signal_dbm
 
 
 def _readings(cells: list[object], campaign: Campaign) -> Array:

@@ -52,7 +52,8 @@ def read_rows(table: Table, campaign: Campaign, crs: Plane | None) -> tuple[Log,
         for index, name in enumerate(table.names)
         if names.role(name) or names.identity(name) or "snr" in name.lower()
     ]
-    cells = table.load({*known, *given.values(), *axes, *conditions.values()} - {None})  # type: ignore[arg-type]
+    filters = [index for index in conditions.values() if index is not None]
+    cells = table.load({*known, *given.values(), *axes, *filters})
     log = Log(shown(table.path, 500), table.sha256, len(cells.widths))
 
     selected = np.ones(log.rows, bool)
@@ -123,14 +124,13 @@ def _refuse_misread(table: Table, cells: Cells, values: dict[int, Array]) -> Non
                 f"{table.path}: {table.name(index)!r} holds values such as "
                 f"{shown(spelled[0])!r}, which are not plain numbers"
             )
-        own = names.role(table.names[index])
-        for cell in texts[:100]:
-            if own and names.role(cell) in {"lat", "lon", *names.POWER_ROLES} - {own}:
-                if cell not in spelled and names.stem(cell):
-                    raise InputError(
-                        f"{table.path} has a second header, with {shown(cell)!r} under "
-                        f"{table.name(index)!r}. Save each layout as a file of its own."
-                    )
+        others = {"lat", "lon", *names.POWER_ROLES} - {names.role(table.names[index])}
+        for cell in texts[:100] if names.role(table.names[index]) else []:
+            if names.role(cell) in others and names.stem(cell) and cell not in spelled:
+                raise InputError(
+                    f"{table.path} has a second header, with {shown(cell)!r} under "
+                    f"{table.name(index)!r}. Save each layout as a file of its own."
+                )
 
 
 def _broken(table: Table, cells: Cells, needed: list[int]) -> Mask:
@@ -202,11 +202,14 @@ def _identity_columns(table: Table, given: dict[str, int]) -> dict[int, names.Id
                 identity._replace(key=f"{identity.key} {index}") if repeated else identity
             )
     keys = {identity.key for identity in found.values()}
-    # One cell changes its mode (HSPA, HSPA+), and a LoRa link hops between channels.
+    has_cells = any(identity.kind in ("cell", "mac") for identity in found.values())
+    # One cell changes its mode (HSPA, HSPA+), a LoRa link hops between channels, and a bare
+    # "type" may be anything.
     hops = table.with_role("lora", "esp")
     return {
         index: identity
         for index, identity in found.items()
         if not (identity.key == "mode" and "technology" in keys)
         and not (identity.key in ("channel", "frequency") and hops)
+        and (has_cells or names.stem(table.names[index]) != "type")
     }

@@ -57,11 +57,11 @@ class Transmitters:
             if self._keys("cell"):
                 message += "\nOr map the power from whichever cell served, with --serving-cell."
             raise InputError(message)
-        if "mac" in varying:
-            heard = labels["mac"].groupby([self._frame["lat"], self._frame["lon"]])
+        for key in {"mac", "gateway"}.intersection(varying):
+            heard = labels[key].groupby([self._frame["lat"], self._frame["lon"]])
             if (heard.transform("nunique") > 1).mean() > 0.5:
-                problem = "--serving-cell does not fit a scan of all that is heard: here, {} MACs"
-                raise InputError(self._choices(problem, labels[["mac"]], campaign))
+                problem = "--serving-cell does not fit a log of all that is heard: {} at once"
+                raise InputError(self._choices(problem, labels[[key]], campaign))
         described = [f"whichever of {len(labels[varying].drop_duplicates())} cells served"]
         described = described if varying else []
         for found in self._all:

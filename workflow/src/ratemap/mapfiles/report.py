@@ -37,6 +37,9 @@ def write_report(result: CampaignMap, path: Path) -> None:
     )
     environment.filters |= {"percent": percent, "count": "{:,}".format}
     page = environment.get_template("report.html").render(
+        # Named here, so that the workflow's cache depends on them.
+        style="report.css",
+        script="report.js",
         result=result,
         layers={name: LAYERS[name] for name in result.layers if LAYERS[name].units},
         promise=promise(result),

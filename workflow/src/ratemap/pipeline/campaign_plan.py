@@ -8,7 +8,7 @@ from ratemap.config.campaign import Campaign
 from ratemap.errors import InputError
 from ratemap.pipeline.plan import RESULTS, Plan
 
-_READERS = ["pyproj", "python-calamine", "charset-normalizer"]
+_READERS = ["pyproj", "python-calamine"]
 """The libraries, beside the numerical ones, that can change a map's numbers."""
 
 

@@ -1,0 +1,44 @@
+"""One simulated walk, as many logging apps would save it."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+from ratemap.config.campaign import campaign_of
+from ratemap.logs.samples import read_samples
+
+SAMPLES = Path(__file__).parent / "logs" / "samples"
+CLEAN = SAMPLES / "clean.csv"
+TX = (-33.5, 151.0)
+HEADER, *ROWS = csv.reader(CLEAN.read_text().splitlines())
+LAT, LON, POWER, ACCURACY = np.array(ROWS, float).T
+
+
+def read(files, **options):
+    return read_samples(campaign_of(files, options))
+
+
+def write(path, columns, **dialect):
+    """Write named columns. A single value fills its column."""
+    cells = np.broadcast_arrays(*(np.array(values, object) for values in columns.values()))
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, **dialect).writerows([columns, *zip(*cells, strict=True)])
+    return path
+
+
+def walk(path, **more):
+    """The clean walk with more columns, or with some replaced; None removes one."""
+    columns = {"lat": LAT, "lon": LON, "power_dbm": POWER, "accuracy_m": ACCURACY} | more
+    return write(path, {name: values for name, values in columns.items() if values is not None})
+
+
+def alternating(*values):
+    return np.resize(np.array(values, object), len(ROWS))
+
+
+def assert_is_the_walk(samples):
+    lat, lon = samples.plane.degrees(samples.position_m)
+    np.testing.assert_allclose([lat, lon], [LAT, LON], rtol=0, atol=1e-7)
+    np.testing.assert_array_equal(samples.power_dbm, POWER)
+    np.testing.assert_allclose(samples.position_std_m, ACCURACY / 1.51)

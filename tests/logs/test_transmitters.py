@@ -1,0 +1,88 @@
+import re
+import shlex
+
+import numpy as np
+import pytest
+
+from drives import POWER, SAMPLES, alternating, assert_is_the_walk, read, walk
+from ratemap import InputError
+
+
+@pytest.mark.parametrize(
+    ("file", "where", "counts"),
+    [
+        ("gnettrack.txt", [], [240, 34, 27]),
+        ("gnettrack.txt", ["CellID=11"], [240, 34]),
+        ("wigle.csv", [], [240, 48]),
+    ],
+)
+def test_each_suggested_where_selects_its_rows(file, where, counts):
+    with pytest.raises(InputError, match="transmitters") as refusal:
+        read(SAMPLES / file, where=where)
+    choices = re.findall(r"(\d+) rows: (.*)", str(refusal.value))
+    assert [int(count) for count, _ in choices] == counts
+    for count, flags in choices:
+        samples = read(SAMPLES / file, where=shlex.split(flags, comments=True)[1::2])
+        assert len(samples.power_dbm) == int(count)
+
+
+@pytest.mark.parametrize(
+    "column", ["Operator", "MNC", "NetworkTech", "eNB", "PCI", "EARFCN", "BSSID"]
+)
+def test_every_part_of_the_identity_counts(tmp_path, column):
+    with pytest.raises(InputError, match=f"120 rows: --where {column}=2"):
+        read(walk(tmp_path / "log.csv", CellID=11, **{column: alternating(1, 2)}))
+
+
+def test_files_of_different_cells_are_not_joined(tmp_path):
+    paths = [walk(tmp_path / "a.csv", CellID=11), walk(tmp_path / "b.csv", cid=12)]
+    with pytest.raises(InputError, match="2 transmitters"):
+        read(paths)
+
+
+def test_spellings_and_gaps_do_not_split_a_transmitter(tmp_path):
+    identity = {
+        "cellid": alternating("011", "11.0"),
+        "pci": alternating(7, 2147483647, ""),
+        "tech": alternating("4G", "LTE"),
+    }
+    assert_is_the_walk(read(walk(tmp_path / "log.csv", **identity), where={"cellid": 11}))
+
+
+def test_rows_of_an_unnamed_cell_are_dropped(tmp_path):
+    samples = read(walk(tmp_path / "log.csv", cellid=alternating(11, 11, "")))
+    assert samples.dropped == {"no transmitter named": 80}
+
+
+def test_serving_cell_joins_one_networks_cells(tmp_path):
+    path = walk(
+        tmp_path / "log.csv",
+        pci=alternating(1, 2, 3),
+        operator=alternating("A", "A", "A", "B"),
+        registered=alternating("true", "false", "true", "true"),
+    )
+    with pytest.raises(InputError, match=r"one operator(.|\n)*--where operator=A"):
+        read(path, serving_cell=True)
+    samples = read(path, serving_cell=True, where="operator=A")
+    np.testing.assert_array_equal(samples.power_dbm, POWER[::2])
+    assert samples.dropped["neighbour cell"] == 60
+    assert samples.transmitter.startswith("whichever of 3 cells served")
+
+
+def test_serving_cell_refuses_a_scan(tmp_path):
+    paths = [walk(tmp_path / f"{mac}.csv", mac=mac) for mac in "ab"]
+    with pytest.raises(InputError, match="all that is heard"):
+        read(paths, serving_cell=True)
+
+
+def test_a_where_that_matches_nothing_lists_the_values():
+    with pytest.raises(InputError, match=r"no row with Node = 5.*'21', '22'"):
+        read(SAMPLES / "gnettrack.txt", where="Node=5")
+
+
+def test_devices_are_labelled_only_on_request(tmp_path):
+    path = walk(tmp_path / "log.csv", device=alternating("Pixel", "Galaxy"))
+    assert list(read(path, device="device").device[:3]) == ["Pixel", "Galaxy", "Pixel"]
+    pooled = read(path)
+    assert pooled.device is None
+    assert "--device" in pooled.notes[0]
