@@ -33,7 +33,9 @@ def default_run() -> Iterator[Row]:
         snakemake = str(Path(sys.executable).with_name("snakemake"))
         idle = {
             "`ratemap run`": ratemap(folder, "run"),
-            "`snakemake`": timed([snakemake, "--cores", "2", "--snakefile", str(SNAKEFILE)], folder),
+            "`snakemake`": timed(
+                [snakemake, "--cores", "2", "--snakefile", str(SNAKEFILE)], folder
+            ),
             "`make`": timed(["make", f"ARGS=--directory {folder}"], WORKFLOW_ROOT),
         }
         result = ", ".join(f"{name} {run.seconds:.2f} s" for name, run in idle.items())
@@ -44,7 +46,9 @@ def default_run() -> Iterator[Row]:
     with scratch() as folder:
         alone = ratemap(folder, "run", "--cores", "1").seconds
     gain = alone / full.seconds
-    yield Row("Default run, 1 core", f"{alone:.0f} s: 2 cores give {gain:.2f}×", "1.7×", gain >= 1.7)
+    yield Row(
+        "Default run, 1 core", f"{alone:.0f} s: 2 cores give {gain:.2f}×", "1.7×", gain >= 1.7
+    )
 
 
 def five_methods() -> Iterator[Row]:

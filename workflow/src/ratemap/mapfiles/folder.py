@@ -19,15 +19,17 @@ def check_folder(folder: Path, campaign: Campaign) -> None:
     """Refuse a folder that cannot be written, or where writing would destroy the user's data."""
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir():
-        raise InputError(f"--out: {existing} is a file, not a folder")
+        raise InputError(f"cannot write to {folder}: {existing} is a file")
     if not os.access(existing, os.W_OK | os.X_OK):
-        raise InputError(f"--out: {existing} is not writable")
+        raise InputError(f"cannot write to {folder}: {existing} is not writable")
     for name in [*MAPS, *([POINTS] if campaign.at else [])]:
         path = folder / name
         foreign = path.is_dir() or (name == POINTS and path.exists() and not _is_point_table(path))
         if foreign or _is_input(path, campaign):
             what = "an input" if _is_input(path, campaign) else "no output of ratemap"
-            raise InputError(f"{path} is {what}, and would be overwritten. Choose another --out.")
+            raise InputError(
+                f"{path} is {what}, and would be overwritten. Move it, or write elsewhere."
+            )
 
 
 def fill_folder(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ratemap.config.campaign import Campaign
 from ratemap.errors import InputError
+from ratemap.mapfiles.folder import check_folder
 from ratemap.pipeline.plan import RESULTS, Plan
 
 _READERS = ["pyproj", "python-calamine"]
@@ -14,14 +15,12 @@ _READERS = ["pyproj", "python-calamine"]
 
 def plan_campaign(plan: Plan, campaign: Campaign, name: str) -> None:
     """The map is named by its files' content, so their dates mean nothing."""
-    folder = Path(RESULTS, name)
+    # Checked now, because Snakemake clears the folder's outputs before a job could refuse.
+    check_folder(Path(RESULTS, name), campaign)
     sha256 = []
     for file in campaign.paths:
-        path = Path(file).expanduser()
-        if path.resolve().is_relative_to(folder.resolve()):
-            raise InputError(f"config: campaigns.{name}: move {file} out of {folder}, its output")
         try:
-            with path.open("rb") as content:
+            with Path(file).expanduser().open("rb") as content:
                 sha256.append(hashlib.file_digest(content, "sha256").hexdigest())
         except OSError as error:
             raise InputError(f"config: campaigns.{name}: {file}: {error.strerror}") from None

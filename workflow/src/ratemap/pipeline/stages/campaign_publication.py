@@ -5,13 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from ratemap.config.campaign import Campaign
-from ratemap.mapfiles.folder import check_folder, fill_folder
+from ratemap.mapfiles.folder import fill_folder
 from ratemap.pipeline.task import Task
 
 
 def run(task: Task, output: Path) -> None:
     """Fill the folder of `output`, which the job then writes as its stamp."""
     campaign = Campaign(**task.params["campaign"])
-    check_folder(output.parent, campaign)
     files = Path(task.inputs["map"]).glob("[!.]*")
     fill_folder(output.parent, campaign, {f.name: partial(shutil.copyfile, f) for f in files})
