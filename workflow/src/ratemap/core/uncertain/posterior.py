@@ -1,14 +1,16 @@
 """The posterior of (a, b) = (ln σ², ln d_cor) under the Jeffreys prior √det I.
 
 b runs over a grid, walked both ways until the weight is spent. At each b, one factorisation gives
-the likelihood's slope and curvature in a. They are matched to the form that a pure scale has,
--ln L = ½ (ν δ + Q e^-δ) with δ = a - a₀, which Gauss-Hermite nodes then integrate.
+the likelihood's slope g, curvature h and skew κ in δ = a - a₀. They are matched to the form
+-ln L = g δ + h (e^κδ - 1 - κδ) / κ², which Gauss-Hermite nodes then integrate. With no noise, σ²
+is a pure scale, κ is -1 and the form is exact.
 """
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.distance import squareform
 
 from ratemap.core.arrays import Array, diagonal
@@ -18,13 +20,28 @@ from ratemap.core.uncertain.kriging import Estimate, Kriging, Nodes
 
 _WIDEST_STEP = 0.55
 _STEP_IN_STDS = 1.5
-_SPENT_NATS = 4.0
+_SPENT_NATS = 5.0
 _MAX_STEPS = 14
 _MAX_MOVES = 8
 _TRUSTED_SHIFT = 0.5
 _LARGEST_A = 14.0
 """σ stays within 0.001 and 1,000 dB, even where a few nodes say nothing about it."""
 _HERMITE, _HERMITE_WEIGHTS = np.polynomial.hermite_e.hermegauss(5)
+
+
+def _bend(step: ArrayLike, skew: ArrayLike) -> Array:
+    """(e^κδ - 1 - κδ) / κ²."""
+    scaled = np.multiply(skew, step)
+    return np.asarray((np.expm1(scaled) - scaled) / np.square(skew))
+
+
+def _signal_share(first: float, second: float) -> float:
+    """Σρ³ / Σρ², where ρ is shadowing's share of each of K's modes, from ρ's first two moments.
+
+    A Beta law with those moments gives the third.
+    """
+    spread, room = max(second - first * first, 1e-12), max(first - second, 0.0)
+    return min((first * room + 2 * spread) / (room + 2 * spread), 1.0)
 
 
 class Slice:
@@ -58,15 +75,20 @@ class Slice:
         slope_b = 0.5 * (trace_b - float(alpha @ (by_length @ alpha.astype(np.float32))) / variance)
         self.newton_step = -(slope_b + self.ridge * slope_a) / self.information
 
-        # Where noise hides the shadowing, the prior falls with σ². That slope joins ν.
-        quadratic = max(float(white @ white) / variance, 1e-3)
-        self.freedom = max(2 * slope_a + quadratic - 4 * max(1 - 2 * aa / trace_a, 0), 1.0)
-        self.shift = min(max(math.log(quadratic / self.freedom), -2.0), 2.0)
+        share = _signal_share(trace_a / count, 2 * aa / count)
+        self.skew = skew = math.copysign(max(abs(3 - 4 * share), 1e-3), 3 - 4 * share)
+        average = max(0.5 * float(white @ white) / variance, 1e-3)
+        curvature = max(2 * average - aa + slope_a, average / 2)
+        # Where noise hides the shadowing, the prior falls with σ².
+        slope = slope_a - 2 * (1 - share)
+        self.curvature = max(curvature - skew * slope, 0.5 if skew < 0 else curvature / 4)
+        """At the mode."""
+        self.shift = min(max(math.log(self.curvature / curvature) / skew, -2.0), 2.0)
         """The δ of the mode."""
         loss = float(alpha @ nodes.residual_db) / variance + count * a
         loss += kriging.factor.log_determinant()
-        loss += self.freedom * self.shift + quadratic * math.expm1(-self.shift)
-        self.log_weight = 0.5 * (math.log(aa * self.information / self.freedom) - loss)
+        loss += 2 * (slope * self.shift + curvature * float(_bend(self.shift, skew)))
+        self.log_weight = 0.5 * (math.log(aa * self.information / self.curvature) - loss)
 
     @classmethod
     def centred(cls, nodes: Nodes, a: float, b: float) -> "Slice":
@@ -95,11 +117,11 @@ class Posterior:
             self.slices.extend(self._walk(first, direction * _grid_step(first)))
         self.slices.sort(key=lambda one: -one.log_weight)
 
-        log_weight, shift, freedom = np.array(
-            [[one.log_weight, one.shift, one.freedom] for one in self.slices]
+        log_weight, shift, curvature, skew = np.array(
+            [[one.log_weight, one.shift, one.curvature, one.skew] for one in self.slices]
         ).T[..., None]
-        offset = _HERMITE * np.sqrt(2 / freedom)
-        log_ratio = 0.5 * (_HERMITE**2 - freedom * (offset + np.expm1(-offset)))
+        offset = _HERMITE / np.sqrt(np.maximum(curvature, 0.5))
+        log_ratio = 0.5 * _HERMITE**2 - curvature * _bend(offset, skew)
         weights = _HERMITE_WEIGHTS * np.exp(log_weight - log_weight[0] + log_ratio)
         self._weights: Array = (weights / weights.sum()).ravel()
         self._shifts = shift + offset
@@ -142,7 +164,7 @@ def _grid_step(here: Slice) -> float:
 def _climb(nodes: Nodes, start: Shadowing) -> Slice:
     """A slice near the mode. Walking there would take too long where the posterior is narrow."""
     # A plain fit can end at a length so short that the likelihood is flat there.
-    spacing = float(np.ptp(nodes.cloud.centre_m, axis=0).max()) / len(nodes.residual_db) ** 0.75
+    spacing = float(np.ptp(nodes.centre_m, axis=0).max()) / len(nodes.residual_db) ** 0.75
     length = max(start.correlation_distance_m, spacing / 2)
     here = Slice.centred(nodes, 2 * math.log(start.std_db), math.log(length))
     for _ in range(_MAX_MOVES):
