@@ -27,6 +27,7 @@ include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/summary.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/publication.smk"
+include: "workflow/rules/campaign.smk"
 
 
 rule all:

@@ -1,7 +1,7 @@
 # ratemap's config. Yours is laid over these defaults, so it needs only the keys that you change.
 # docs/config.md lists every key with its limits.
 
-run: [paper] # the studies to build, each into results/NAME/
+run: [paper] # the studies and campaigns to build, each into results/NAME/
 seed: 1
 trials: 5000 # at each point of a sweep
 trials_per_job: 5000 # changes scheduling, never a number
@@ -97,6 +97,10 @@ studies:
       shadowing_std_db: 8
       correlation_distance_m: 20
     sweep: { position_std_m: [0, 5, 10, 15, 20], kernel_parameters: [fitted, known] }
+
+# Maps of your own measurements. The keys are the flags of `ratemap map`, with _ for -.
+campaigns:
+  # downtown: { files: [examples/drive.csv], tx: [48.1, 11.6], noise_dbm: -125 }
 
 figures:
   # methods: [gp, nigp2] # the methods shown; all by default

@@ -26,7 +26,7 @@ def default_run() -> Iterator[Row]:
         keep(folder, "paper")
         yield Row(
             "Default run, 2 cores",
-            f"{full.seconds:.0f} s, {full.gigabytes:.2f} GB in the largest job, {disk:.2f} GB on disk",
+            f"{full.seconds:.0f} s, {full.gigabytes:.2f} GB a job at most, {disk:.2f} GB on disk",
             "240 s, 1 GB, 1 GB",
             full.seconds < 240 and full.gigabytes < 1 and disk < 1,
         )

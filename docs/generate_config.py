@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from ratemap.config.campaign import Campaign
 from ratemap.config.loading import read_yaml
 from ratemap.config.methods import MethodSpec
 from ratemap.config.models import Config, Figures, StudyConfig
@@ -16,6 +17,7 @@ SECTIONS = {
     "`scenario`": Scenario,
     "`studies.NAME`": StudyConfig,
     "A method of your own": MethodSpec,
+    "`campaigns.NAME`": Campaign,
     "`figures`": Figures,
 }
 LIMITS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}

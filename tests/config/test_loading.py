@@ -52,7 +52,7 @@ def study(tmp_path, monkeypatch):
         ("methods: [{name: a, file: lost.py}]", "lost.py does not exist"),
         ("methods: [{name: a, file: broken.py}]", "broken.py fails to import"),
         ("methods: [{name: a, file: own.py, params: {j: 1}}]", "params: .*'j'"),
-        ("run: [papr]", "run: unknown study 'papr'; did you mean 'paper'"),
+        ("run: [papr]", "run: unknown name 'papr'; did you mean 'paper'"),
         ("studies: {../up: {}}", "must start with a letter"),
         ("studies: {cache: {}}", "'cache' is taken"),
         ("studies: {paper: {sweep: {nodes: [5, 5.0]}}}", "sweep.nodes: lists 5.* twice"),

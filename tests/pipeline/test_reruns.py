@@ -3,10 +3,13 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import xarray as xr
 
+from drives import CLEAN
 from project import SNAKEMAKE, tiny
+from ratemap import map_campaign
 from ratemap.pipeline.sources import Sources, module_file
 
 PUBLISH = {"publish_study": 1}
@@ -106,6 +109,20 @@ def test_a_name_builds_that_study_and_shares_its_points(built):
     assert result.returncode == 2
     assert "unknown name 'b2'; did you mean 'b-2'?" in result.stdout
     assert "Traceback" not in result.stdout
+
+
+def test_a_campaigns_file_reruns_that_campaign_alone(built):
+    for name in ("one", "two"):
+        shutil.copy(CLEAN, built.folder / f"{name}.csv")
+    campaigns = {name: {"files": f"{name}.csv", "resolution": 50} for name in ("one", "two")}
+    built.configure(tiny(run=["a", "one", "two"], campaigns=campaigns))
+    assert built.run() == {"map_campaign": 2, "publish_campaign": 2}
+
+    (built.folder / "one.csv").touch()
+    (built.folder / "two.csv").write_text("".join(CLEAN.read_text().splitlines(True)[:200]))
+    assert built.run() == {"map_campaign": 1, "publish_campaign": 1}
+    direct = map_campaign(built.folder / "two.csv", resolution=50).layers["floor_dbm"]
+    np.testing.assert_allclose(xr.load_dataset(built.files("two/map.nc")[0]).floor_dbm, direct)
 
 
 def test_a_result_says_how_it_was_made(clean):

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from ratemap.core.problem import Assumptions, Observations, Predictor, Receivers
     from ratemap.core.rates import shannon_rate
     from ratemap.errors import InputError
+    from ratemap.field.prediction import Prediction
+    from ratemap.field.radio_map import RadioMap, fit_map
+    from ratemap.mapfiles.api import map_campaign, read_campaign
 
 __all__ = [
     "Assumptions",
@@ -17,12 +20,17 @@ __all__ = [
     "Mixture",
     "Nakagami",
     "Observations",
+    "Prediction",
     "Predictor",
+    "RadioMap",
     "Rayleigh",
     "Receivers",
     "Rician",
     "average_floor_dbm",
+    "fit_map",
+    "map_campaign",
     "per_place_floor_dbm",
+    "read_campaign",
     "secondary_power_dbm",
     "shannon_rate",
 ]
@@ -42,6 +50,11 @@ _HOMES = {
     "per_place_floor_dbm": "core.decisions",
     "secondary_power_dbm": "core.decisions",
     "shannon_rate": "core.rates",
+    "Prediction": "field.prediction",
+    "RadioMap": "field.radio_map",
+    "fit_map": "field.radio_map",
+    "map_campaign": "mapfiles.api",
+    "read_campaign": "mapfiles.api",
 }
 
 

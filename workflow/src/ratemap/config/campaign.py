@@ -101,6 +101,9 @@ class Campaign(Section):
     serving_cell: bool = Field(
         False, description="map whichever cell served, for one operator and technology"
     )
+    no_calibration: bool = Field(
+        False, description="take the floor from the model alone, whose tail real data break"
+    )
     snr: Column | None = Field(
         None, description="the column of SNR by which to take the noise out of an RSSI, or `none`"
     )

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
+from ratemap.config.campaign import Campaign
 from ratemap.config.methods import BUILT_IN, MethodSpec
 from ratemap.config.scenario import Scenario
 from ratemap.config.types import (
@@ -25,6 +26,7 @@ def _distinct_names(methods: list[MethodSpec]) -> list[MethodSpec]:
 
 Trials = Annotated[Count, Field(ge=2, le=10**9)]
 Methods = Annotated[Distinct[MethodSpec], AfterValidator(_distinct_names)]
+Campaigns = Annotated[dict[Name, Campaign], BeforeValidator(lambda v: {} if v is None else v)]
 
 
 class StudyConfig(Section):
@@ -54,7 +56,7 @@ class Figures(Section):
 class Config(Section):
     """The whole config. The packaged config.yaml gives the values that have no default here."""
 
-    run: Distinct[str] = Field(description="the studies to build")
+    run: Distinct[str] = Field(description="the studies and campaigns to build")
     seed: Count = Field(ge=0, lt=2**63, description="with a trial's index, fixes its numbers")
     trials: Trials = Field(description="Monte Carlo trials at each point of a sweep")
     trials_per_job: Count = Field(ge=1, description="changes scheduling, never a number")
@@ -62,6 +64,7 @@ class Config(Section):
     target_outage: Distinct[Probability] = Field(description="outage probabilities to meet")
     scenario: Scenario = Field(Scenario.model_construct(), description="shared by all studies")
     studies: dict[Name, StudyConfig] = Field(description="named experiments")
+    campaigns: Campaigns = Field({}, description="named maps of measurements")
     figures: Figures = Field(Figures.model_construct(), description="the figures' look")
 
     @property
@@ -72,11 +75,17 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _names_exist(self) -> Any:
-        if "cache" in (name.lower() for name in self.studies):
-            raise ValueError("studies: the name 'cache' is taken by results/cache")
+        # Some file systems ignore case.
+        taken = {"cache": "results/cache"}
+        for section in ("studies", "campaigns"):
+            for name in getattr(self, section):
+                if owner := taken.get(name.lower()):
+                    raise ValueError(f"{section}: the name {name!r} is taken by {owner}")
+                taken[name.lower()] = f"{section}.{name}"
+        names = [*self.studies, *self.campaigns]
         for name in self.run:
-            if name not in self.studies:
-                raise ValueError(f"run: {unknown('study', name, self.studies)}")
+            if name not in names:
+                raise ValueError(f"run: {unknown('name', name, names)}")
         known = list(dict.fromkeys([*BUILT_IN, *self.method_names]))
         for key in ("methods", "labels"):
             for name in getattr(self.figures, key) or []:

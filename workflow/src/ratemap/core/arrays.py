@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.floating[Any]]
+Indices = NDArray[np.intp]
 
 
 def as_complex(position_m: Array) -> NDArray[np.complex128]:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from ratemap.core.arrays import Array, Indices
 from ratemap.core.mixture import Mixture
 
 _TAIL_STDS = 3.5
@@ -30,7 +31,7 @@ def reduced(mixture: Mixture, components: int) -> Mixture:
     variance = np.vecdot(weights, squares)[:, None]
     level = -_TAIL_STDS * np.sqrt(variance)
     mass, first, second, tail = (
-        np.bincount(bins, (weights * v).ravel(), len(mean) * components).reshape(-1, components)
+        _totals(bins, weights * v, components)
         for v in (1.0, offsets, squares, ndtr((level - offsets) / stds))
     )
     empty = mass < 1e-30
@@ -41,6 +42,11 @@ def reduced(mixture: Mixture, components: int) -> Mixture:
     in_tail = ~empty & (tail > 1e-30) & (tail < 0.1) & (centre > level)
     by_tail = (level - centre) / ndtri(np.where(in_tail, tail, 0.1))
     return Mixture(mass, mean + centre, np.where(in_tail, by_tail, by_variance))
+
+
+def _totals(bins: Indices, values: Array, components: int) -> Array:
+    totals = np.bincount(bins, values.ravel(), len(values) * components)
+    return np.asarray(totals, float).reshape(-1, components)
 
 
 def reshaped(mixture: Mixture, shape: Mixture) -> Mixture:

@@ -14,6 +14,7 @@ from ratemap.core.arrays import Array
 from ratemap.errors import InputError
 from ratemap.field.plane import Plane, plane_around, user_plane
 from ratemap.logs.columns import require_given
+from ratemap.logs.held import drift_m
 from ratemap.logs.outliers import refuse_placeholders, wild_fixes
 from ratemap.logs.positions import transmitter_degrees
 from ratemap.logs.rows import Log, read_rows
@@ -74,10 +75,16 @@ def read_samples(
     tx_position_m = None
     if campaign.tx:
         tx_position_m = plane.project(*np.array(transmitter_degrees(campaign.tx, lat, lon, crs)))
+    position_m, power_dbm = plane.project(lat, lon), frame["power_dbm"].to_numpy(copy=True)
+    std_m = frame["std_m"].fillna(campaign.position_std).to_numpy()
+    logger = frame.groupby(["file", "device"], dropna=False).ngroup().to_numpy()
+    moved_m = drift_m(position_m, power_dbm, logger) * (std_m > 0)  # a surveyed point is no fix
+    if held := int((moved_m > std_m).sum()):
+        notes.append(f"Samples with a fix held on the move count as less exact: {held:,}.")
     return Samples(
-        position_m=plane.project(lat, lon),
-        power_dbm=frame["power_dbm"].to_numpy(copy=True),
-        position_std_m=frame["std_m"].fillna(campaign.position_std).to_numpy(copy=True),
+        position_m=position_m,
+        power_dbm=power_dbm,
+        position_std_m=np.hypot(std_m, moved_m / np.sqrt(2)),
         device=frame["device"].to_numpy(str) if campaign.device else None,
         tx_position_m=tx_position_m,
         plane=plane,

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ratemap.config.campaign import campaign_of
+from ratemap.field.prediction import Progress
 from ratemap.logs.samples import Samples, read_samples
 from ratemap.mapfiles.folder import MAPS, POINTS, check_folder, fill_folder
-from ratemap.mapfiles.layers import Progress
 from ratemap.mapfiles.point_table import write_points
 from ratemap.mapfiles.rasters import write_geotiff, write_netcdf
 from ratemap.mapfiles.report import write_report

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from functools import partial
 from typing import Any
 
 import matplotlib as mpl
@@ -9,6 +10,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from ratemap.field.model.tail import Validation
+from ratemap.field.model.variogram import Variogram
 from ratemap.mapfiles.result import CampaignMap
 from ratemap.mapfiles.summary import percent
 
@@ -26,18 +29,18 @@ _STYLE: Any = {
 }
 
 
-def charts(result: CampaignMap, validation: Any) -> dict[str, str]:
+def charts(result: CampaignMap, validation: Validation) -> dict[str, str]:
     """SVG images as data addresses, by name."""
     images = {}
     with mpl.rc_context(_STYLE):
-        for name, draw, data in (
-            ("outage", _outage, validation),
-            ("trend", _trend, result),
-            ("variogram", _variogram, result.radio_map.variogram()),
+        for name, draw in (
+            ("outage", partial(_outage, validation)),
+            ("trend", partial(_trend, result)),
+            ("variogram", partial(_variogram, result.radio_map.variogram())),
         ):
             figure = Figure((4.2, 3.3))
             ax = figure.add_axes((0.17, 0.14, 0.79, 0.76))
-            draw(ax, data)
+            draw(ax)
             figure.legend(loc="upper center", ncols=3)
             svg = io.BytesIO()
             figure.savefig(svg, format="svg", dpi=160, metadata={"Date": None})
@@ -45,8 +48,8 @@ def charts(result: CampaignMap, validation: Any) -> dict[str, str]:
     return images
 
 
-def _outage(ax: Any, validation: Any) -> None:
-    promised, achieved, low, high = map(np.asarray, validation)
+def _outage(validation: Validation, ax: Any) -> None:
+    promised, achieved, low, high = validation
     limits = promised.min() / 4, min(1, 2 * max(promised.max(), np.nan_to_num(high).max()))
     ax.plot(limits, limits, color=_REFERENCE, linestyle="--", linewidth=1, label="as promised")
     ax.vlines(promised, np.maximum(low, limits[0]), high, color=_DATA, label="95% interval")
@@ -60,7 +63,7 @@ def _outage(ax: Any, validation: Any) -> None:
     ax.minorticks_off()
 
 
-def _trend(ax: Any, result: CampaignMap) -> None:
+def _trend(result: CampaignMap, ax: Any) -> None:
     samples = result.samples
     step = -(-len(samples.power_dbm) // _DRAWN_SAMPLES)
     position_m, power_dbm = samples.position_m[::step], samples.power_dbm[::step]
@@ -84,7 +87,7 @@ def _trend(ax: Any, result: CampaignMap) -> None:
     ax.set_ylabel("Received power (dBm)")
 
 
-def _variogram(ax: Any, variogram: Any) -> None:
+def _variogram(variogram: Variogram, ax: Any) -> None:
     ax.plot(variogram.distance_m, variogram.empirical_db2, "o", color=_DATA, label="samples")
     ax.plot(variogram.distance_m, variogram.model_db2, color=_MODEL, label="model")
     ax.set(xlim=0, ylim=0, xlabel="Distance between samples (m)", ylabel="Semivariance (dB²)")

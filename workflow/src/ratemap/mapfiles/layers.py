@@ -1,6 +1,5 @@
 """The quantities that every output holds."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +8,9 @@ from numpy.typing import NDArray
 from ratemap.config.campaign import Campaign
 from ratemap.core.arrays import Array
 from ratemap.core.rates import shannon_rate
+from ratemap.field.prediction import Progress
 from ratemap.field.radio_map import RadioMap
 
-Progress = Callable[[str, int, int], None]
-"""Called with a stage's name, the work done, and the stage's total."""
 Values = dict[str, NDArray[Any]]
 
 _POINTS_AT_ONCE = 250_000

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from ratemap.config.campaign import Campaign
 from ratemap.errors import InputError
 from ratemap.field.grid import Grid, grid_around
+from ratemap.field.prediction import Progress
 from ratemap.field.radio_map import RadioMap, fit_map
 from ratemap.logs.points import Points, read_points
 from ratemap.logs.samples import Samples, read_samples
-from ratemap.mapfiles.layers import Progress, Values, evaluate
+from ratemap.mapfiles.layers import Values, evaluate
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,6 +58,7 @@ def make_map(campaign: Campaign, progress: Progress | None = None) -> CampaignMa
         samples.position_std_m,
         tx_position_m=samples.tx_position_m,
         device=samples.device,
+        calibrate=not campaign.no_calibration,
         progress=progress,
     )
     layers = evaluate(radio_map, grid.centres_m(), campaign, samples.power_dbm.min(), progress)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ratemap.config.campaign import Campaign
 from ratemap.errors import InputError
+from ratemap.locations import RESULTS
 from ratemap.mapfiles.folder import check_folder
-from ratemap.pipeline.plan import RESULTS, Plan
+from ratemap.pipeline.plan import Plan
 
 _READERS = ["pyproj", "python-calamine"]
 """The libraries, beside the numerical ones, that can change a map's numbers."""

@@ -1,10 +1,11 @@
-"""Runs one task of a frozen plan: `python -m ratemap.pipeline.job OUTPUT LOG`."""
+"""One task of a frozen plan, as its own process."""
 
 import gc
 import importlib
 import json
 import os
 import shutil
+import signal
 import sys
 import threading
 import time
@@ -132,6 +133,7 @@ def main(output: str, log: str) -> int:
         os.environ[variable] = "1"
     start = time.perf_counter()
     try:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         Job(Path(os.environ[PLAN_VARIABLE]), output).run()
         status, message = 0, f"{output}: {time.perf_counter() - start:.2f} s\n"
     except KeyboardInterrupt:
@@ -141,10 +143,8 @@ def main(output: str, log: str) -> int:
         message = f"ratemap: {output}: {error}\n" if expected else traceback.format_exc()
         status = 1
         sys.stderr.write(message)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     with suppress(OSError):  # the disk may be full
         Path(log).write_text(message, encoding="utf-8")
     return status
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))

@@ -8,8 +8,6 @@ from ratemap.locations import CACHE, RESULTS, STAMP
 from ratemap.pipeline.sources import PACKAGE, Sources, digest, module_file
 from ratemap.pipeline.task import FORMAT_VERSION, NUMERICAL, Task
 
-__all__ = ["CACHE", "RESULTS", "STAMP", "Plan"]
-
 _RECORDED = ["ratemap", "numpy", "scipy", "xarray", "netCDF4", "matplotlib", "seaborn", "snakemake"]
 
 

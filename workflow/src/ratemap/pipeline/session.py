@@ -24,7 +24,8 @@ from ratemap.pipeline.resources import request
 from ratemap.pipeline.sources import Sources
 
 JOB = (
-    'PYTHONPATH="$RATEMAP_PYTHONPATH" "$RATEMAP_PYTHON" -P -m ratemap.pipeline.job '
+    "trap '' INT; "  # or Ctrl-C would give a traceback while Python starts
+    'PYTHONPATH="$RATEMAP_PYTHONPATH" "$RATEMAP_PYTHON" -P -m ratemap.pipeline '
     "{output.result:q} {log:q}"
 )
 """Every rule's command. It names no path, so moving the environment reruns nothing."""

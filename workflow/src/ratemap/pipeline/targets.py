@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ratemap.config.models import Config
 from ratemap.config.study import resolve_study
+from ratemap.pipeline.campaign_plan import plan_campaign
 from ratemap.pipeline.plan import Plan
 from ratemap.pipeline.study_plan import plan_study
 
@@ -20,8 +21,13 @@ def _add_study(plan: Plan, config: Config, name: str) -> None:
     plan_study(plan, resolve_study(config, name))
 
 
+def _add_campaign(plan: Plan, config: Config, name: str) -> None:
+    plan_campaign(plan, config.campaigns[name], name)
+
+
 def targets_of(config: Config) -> dict[str, Target]:
     """Every name that `run` or the command line may give."""
     return {
         **dict.fromkeys(config.studies, Target("publication", _add_study)),
+        **dict.fromkeys(config.campaigns, Target("campaign_publication", _add_campaign)),
     }

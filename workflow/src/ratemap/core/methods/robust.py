@@ -6,12 +6,10 @@ the accuracy of a numerical integral.
 
 import numpy as np
 
-from ratemap.core.arrays import distances
 from ratemap.core.mixture import Mixture
 from ratemap.core.problem import Assumptions, Observations, Predictor, Receivers
 from ratemap.core.reduction import reduced, reshaped
-from ratemap.core.uncertain.averaging import Pairs
-from ratemap.core.uncertain.cloud import Cloud, receiver_draws
+from ratemap.core.uncertain.cloud import Cloud, node_draws, receiver_draws
 from ratemap.core.uncertain.kriging import Kriging, Nodes
 from ratemap.core.uncertain.posterior import Posterior
 from ratemap.core.uncertain.widening import error_shape
@@ -21,7 +19,17 @@ COMPONENTS = 12
 
 def fit(observations: Observations, assumptions: Assumptions) -> Predictor:
     """A fitted `assumptions.shadowing` only says where the integral starts."""
-    nodes, shadowing = Nodes(observations, assumptions), assumptions.shadowing
+    trend, bounds_m, shadowing = assumptions.trend, assumptions.bounds_m, assumptions.shadowing
+    draws = node_draws(len(observations.power_dbm))
+    where = Cloud(observations.position_m, observations.position_std_m, bounds_m, trend, draws)
+    nodes = Nodes(
+        assumptions.kernel,
+        where.centre_m,
+        where.variance_m2,
+        observations.power_dbm - where.trend_dbm,
+        where.trend_variance_db2,
+        assumptions.noise_std_db**2,
+    )
     posterior = Posterior(nodes, shadowing) if shadowing.fitted else None
     krigings = (
         posterior.krigings
@@ -31,13 +39,8 @@ def fit(observations: Observations, assumptions: Assumptions) -> Predictor:
 
     def predict(receivers: Receivers) -> Mixture:
         std_m = np.full(len(receivers.position_m), receivers.position_std_m)
-        cloud = Cloud(
-            receivers.position_m, std_m, assumptions.bounds_m, assumptions.trend, receiver_draws()
-        )
-        cross = Pairs(
-            distances(cloud.centre_m, nodes.cloud.centre_m),
-            cloud.variance_m2[:, None] + nodes.cloud.variance_m2,
-        )
+        cloud = Cloud(receivers.position_m, std_m, bounds_m, trend, receiver_draws())
+        cross = nodes.cross(cloud.centre_m, cloud.variance_m2)
         estimates = [kriging.estimate(cross) for kriging in krigings]
         best = estimates[0]
         power = (
@@ -45,8 +48,8 @@ def fit(observations: Observations, assumptions: Assumptions) -> Predictor:
             if posterior
             else Mixture.gaussian(best.mean_db, np.sqrt(best.variance_db2))
         ).plus(Mixture.gaussian(cloud.trend_dbm, np.sqrt(cloud.trend_variance_db2)))
-        if cloud.variance_m2.any() or nodes.cloud.variance_m2.any():
-            shape = error_shape(krigings[0], cloud, best.weights, best.correlation)
+        if cloud.variance_m2.any() or where.variance_m2.any():
+            shape = error_shape(krigings[0], where, cloud, best.weights, best.correlation)
             power = reshaped(power, reduced(shape, COMPONENTS) if posterior else shape)
         elif not posterior:
             return power

@@ -8,6 +8,7 @@ import math
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import i0e
 
 from ratemap.core.arrays import Array
@@ -61,7 +62,7 @@ class Pairs:
         fall = near - far
         return near - (height - row) * fall, fall * _ROWS_PER_NAT
 
-    def _across(self, table: Array, index: Array) -> Array:
+    def _across(self, table: Array, index: NDArray[np.intp]) -> Array:
         left = table.take(index, mode="clip")
         value: Array = left + self._fraction * (table[1:].take(index, mode="clip") - left)
         return value

@@ -1,6 +1,7 @@
 """Where points may truly be, given where they say they are."""
 
 import math
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -9,9 +10,10 @@ from scipy.special import ndtr
 
 from ratemap.core.arrays import Array
 from ratemap.core.problem import Bounds
-from ratemap.core.trend import Trend
 
 DRAWS = 64
+FOUR_POINTS = math.sqrt(2) * np.array([[[1.0, 0], [0, 1], [-1, 0], [0, -1]]])
+"""Draws that are enough for the trend's mean and variance."""
 
 
 @cache
@@ -51,7 +53,12 @@ class Cloud:
     """
 
     def __init__(
-        self, reported_m: Array, std_m: Array, bounds_m: Bounds | None, trend: Trend, draws: Array
+        self,
+        reported_m: Array,
+        std_m: Array,
+        bounds_m: Bounds | None,
+        trend: Callable[[Array], Array],
+        draws: Array,
     ) -> None:
         self.centre_m, stds = reported_m, np.column_stack([std_m, std_m])
         if not std_m.any():
@@ -63,9 +70,10 @@ class Cloud:
         self.errors_m: NDArray[np.complex64] = errors.astype(np.complex64)
         errors += self.centre_m[:, :1] + 1j * self.centre_m[:, 1:]
         values = trend(errors[..., None].view(float))
-        self.trend_dbm = values.mean(1)
+        self.trend_dbm = values.sum(1) / draws.shape[1]
         self.trend_errors_db = values - self.trend_dbm[:, None]
-        self.trend_variance_db2 = np.vecdot(self.trend_errors_db, self.trend_errors_db) / DRAWS
+        squares = np.vecdot(self.trend_errors_db, self.trend_errors_db)
+        self.trend_variance_db2 = squares / draws.shape[1]
 
 
 def _truncate(reported_m: Array, std_m: Array, bounds_m: Bounds) -> tuple[Array, Array]:

@@ -1,34 +1,48 @@
 """Kriging with the mean and covariance averaged over position error (Cressie and Kornak, 2003)."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from ratemap.core.arrays import Array, diagonal
+from ratemap.core.arrays import Array, diagonal, distances
+from ratemap.core.kernels import Kernel
 from ratemap.core.linalg import Cholesky
-from ratemap.core.problem import Assumptions, Observations
 from ratemap.core.uncertain.averaging import TABLE_ERROR, Pairs
-from ratemap.core.uncertain.cloud import Cloud, node_draws
 
 
 class Nodes:
-    """All about the nodes that does not depend on the kernel's parameters."""
+    """All about N nodes that does not depend on the shadowing's parameters.
 
-    def __init__(self, observations: Observations, assumptions: Assumptions) -> None:
-        self.kernel = assumptions.kernel
-        self.sensor_variance_db2 = assumptions.noise_std_db**2
-        self.cloud = cloud = Cloud(
-            observations.position_m,
-            observations.position_std_m,
-            assumptions.bounds_m,
-            assumptions.trend,
-            node_draws(len(observations.power_dbm)),
-        )
-        self.residual_db = observations.power_dbm - cloud.trend_dbm
-        variances = squareform(cloud.variance_m2[:, None] + cloud.variance_m2, checks=False)
-        self.pairs = Pairs(pdist(cloud.centre_m), variances)
+    A node is a reading, or the mean of `count` readings that are spread with its variance.
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        centre_m: Array,
+        variance_m2: Array,
+        residual_db: Array,
+        trend_variance_db2: Array,
+        sensor_variance_db2: float,
+        count: Array | None = None,
+    ) -> None:
+        self.kernel, self.centre_m, self.variance_m2 = kernel, centre_m, variance_m2
+        self.residual_db, self.count = residual_db, count
+        self.trend_variance_db2, self.sensor_variance_db2 = trend_variance_db2, sensor_variance_db2
+        variance = variance_m2.astype(np.float32)
+        self.pairs = Pairs(pdist(centre_m), squareform(variance[:, None] + variance, checks=False))
+
+    @cached_property
+    def within(self) -> Pairs:
+        """Two readings of each node."""
+        return Pairs(np.zeros(len(self.variance_m2)), 2 * self.variance_m2)
+
+    def cross(self, centre_m: Array, variance_m2: Array) -> Pairs:
+        """The pairs (T, N) of T receivers with the nodes."""
+        return Pairs(distances(centre_m, self.centre_m), variance_m2[:, None] + self.variance_m2)
 
 
 class Estimate(NamedTuple):
@@ -54,10 +68,14 @@ class Kriging:
         typical = float(correlation.sum()) / max(len(correlation), 1)
         least = math.sqrt(len(nodes.residual_db)) * TABLE_ERROR * (1.01 - typical)
         self.sensor_nugget = max(nodes.sensor_variance_db2 / variance_db2, least)
-        self.nugget = self.sensor_nugget + nodes.cloud.trend_variance_db2 / variance_db2
+        self.nugget = self.sensor_nugget + nodes.trend_variance_db2 / variance_db2
         self.matrix = squareform(correlation, checks=False)
         matrix = self.matrix.astype(float)
-        diagonal(matrix)[:] = 1 + self.nugget
+        own = 1 + self.nugget
+        if nodes.count is not None:
+            shared = nodes.within.correlation(nodes.kernel, correlation_distance_m)[0]
+            own = shared + np.maximum((own - shared) / nodes.count, least)
+        diagonal(matrix)[:] = own
         self.factor = Cholesky(matrix)
         self.alpha = self.factor.solve(nodes.residual_db)
 

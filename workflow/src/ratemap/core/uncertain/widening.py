@@ -22,12 +22,13 @@ _POINTS_PER_PASS = 32
 _pair_indices = cache(np.triu_indices)
 
 
-def error_shape(kriging: Kriging, receivers: Cloud, weights: Array, correlation: Array) -> Mixture:
+def error_shape(
+    kriging: Kriging, nodes: Cloud, receivers: Cloud, weights: Array, correlation: Array
+) -> Mixture:
     """A mixture over (T, DRAWS) of mean 0 and variance 1.
 
     `weights` and `correlation` (T, N) are the receivers' kriging weights and right-hand sides.
     """
-    nodes = kriging.nodes.cloud
     count = min(NEIGHBOURS, weights.shape[1])
     chosen = np.sort(np.argpartition(-np.abs(weights), count - 1)[:, :count])
     system = kriging.matrix[chosen[:, :, None], chosen[:, None, :]].astype(float)

@@ -1,0 +1,1 @@
+"""Radio maps from real measurements: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""The parts of a radio map. docs/field-model.md describes each."""

@@ -1,0 +1,111 @@
+"""The mean and variance of a reading at any point, by kriging that averages over position error."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ratemap.core.arrays import Array, Indices
+from ratemap.core.linalg import Cholesky
+from ratemap.core.uncertain.cloud import FOUR_POINTS, Cloud
+from ratemap.core.uncertain.kriging import Nodes
+from ratemap.field.model.fitting import EXACT_PLACES, KERNEL, Fit, nodes_of
+from ratemap.field.model.readings import Groups, Readings
+from ratemap.field.model.tiles import Tiles
+from ratemap.field.model.tree import Tree
+
+_REACH = 8
+"""In correlation distances: the correlation is then 0.4%."""
+_POINTS_AT_ONCE = 256
+_KEPT_TILES = 400
+
+
+class _Solved(NamedTuple):
+    """A tile's nodes, their factor L, and L⁻¹ of their residuals and trend terms (1 + P, nodes)."""
+
+    nodes: Nodes
+    factor: Cholesky
+    white: Array
+
+
+class Surface:
+    """Exact up to `exact_places`. Beyond that, each tile is kriged from the nodes near it."""
+
+    def __init__(self, readings: Readings, fit: Fit, exact_places: int = EXACT_PLACES) -> None:
+        self.fit = fit
+        power_dbm = readings.power_dbm - fit.offsets_db[readings.device]
+        self.places = places = readings.by_place(power_dbm[:, None])
+        cloud = Cloud(places.centre_m, np.sqrt(places.variance_m2), None, fit.trend, FOUR_POINTS)
+        residual_db = places.values[:, 0] - cloud.trend_dbm
+        values = [residual_db, cloud.trend_variance_db2, fit.trend.terms(places.centre_m)]
+        places = Groups(places.centre_m, places.variance_m2, places.count, np.column_stack(values))
+        self.search = KDTree(places.centre_m, balanced_tree=False)
+        self._groups, self.tiles, self._members = places, None, [np.arange(len(places))]
+        if len(places) > exact_places:
+            tree = Tree(places)
+            self.tiles = Tiles(self.search, tree, _REACH * fit.covariance.correlation_distance_m)
+            self._groups, self._members = tree.nodes, self.tiles.nodes
+        self._solved = lru_cache(_KEPT_TILES)(self._solve)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_solved"}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, _solved=lru_cache(_KEPT_TILES)(self._solve))
+
+    def batches(self, position_m: Array) -> Iterator[tuple[int, Indices]]:
+        """The rows of `position_m` (T, 2) in batches, each with the tile that it lies in."""
+        tile = self.tiles.find(position_m) if self.tiles else np.zeros(len(position_m), np.intp)
+        order = tile.argsort(kind="stable")
+        tile, start = tile[order], 0
+        while start < len(order):
+            end = min(int(tile.searchsorted(tile[start], "right")), start + _POINTS_AT_ONCE)
+            yield int(tile[start]), order[start:end]
+            start = end
+
+    def moments(
+        self, position_m: Array, std_m: Array, report: Callable[[int], None] | None = None
+    ) -> tuple[Array, Array, Array]:
+        """For receivers (T, 2) with errors (T,): the mean, the variance, and the trend's part."""
+        trend, covariance = self.fit.trend, self.fit.covariance
+        cloud = Cloud(position_m, std_m, None, trend, FOUR_POINTS)
+        # The residual's estimate, then the terms' less their estimates: universal kriging.
+        sums = np.zeros((len(position_m), 1 + len(trend.coefficients)))
+        explained, done = np.zeros(len(position_m)), 0
+        for tile, rows in self.batches(position_m):
+            if len(self._members[tile]):
+                nodes, factor, white = self._solved(tile)
+                cross = self._correlation(nodes, position_m[rows], cloud.variance_m2[rows])
+                weights = factor.whiten(cross)
+                sums[rows], explained[rows] = weights @ white.T, np.vecdot(weights, weights)
+            if report:
+                report(done := done + len(rows))
+        unseen = trend.terms(position_m) - sums[:, 1:]
+        of_trend = np.vecdot(unseen @ trend.covariance, unseen)
+        variance = covariance.shadowing_db2 * np.maximum(1 - explained, 0) + covariance.nugget_db2
+        variance += cloud.trend_variance_db2 + of_trend
+        return cloud.trend_dbm + sums[:, 0], variance, of_trend
+
+    def _solve(self, tile: int) -> _Solved:
+        """Factorise, and split the nodes whose merging still costs accuracy, until none does."""
+        covariance = self.fit.covariance
+        while True:
+            groups = self._groups.take(self._members[tile])
+            nodes = nodes_of(groups)
+            factor = covariance.kriging(nodes).factor
+            if not self.tiles or self.tiles.settled[tile]:
+                break
+            probes_m = self.tiles.probes_m(tile)
+            weights = factor.solve(self._correlation(nodes, probes_m, np.zeros(len(probes_m))))
+            radius_m = self.tiles.tree.radius_m[self._members[tile]]
+            blur = 1 - KERNEL.correlation(radius_m, covariance.correlation_distance_m)
+            if not self.tiles.refine(tile, covariance.shadowing_db2 * blur * (weights**2).mean(0)):
+                break
+        del nodes.pairs  # as large as the factor, and of no more use
+        return _Solved(nodes, factor, factor.whiten(np.delete(groups.values, 1, axis=1).T))
+
+    def _correlation(self, nodes: Nodes, position_m: Array, variance_m2: Array) -> Array:
+        distance_m = self.fit.covariance.correlation_distance_m
+        return nodes.cross(position_m, variance_m2).correlation(KERNEL, distance_m)[0].astype(float)
