@@ -1,7 +1,8 @@
 # Scenarios away from the default, for the table of docs/methods.md:
 #   ratemap run --configfile benchmarks/calibration.yaml && python benchmarks/calibration.py
 run: [check_nodes, check_dense, check_shadowing, check_distance, check_noise, check_receiver]
-seed: 2
+seed: 3
+trials: 3000
 methods: [robust]
 target_outage: [1e-2, 1e-3, 1e-4, 1e-5]
 studies:
@@ -12,7 +13,7 @@ studies:
       <<: &common { position_std_m: [5, 20], kernel_parameters: [known, fitted] }
   check_dense:
     illustrations: false
-    trials: 2000
+    trials: 1000
     sweep: { nodes: [400], <<: *common }
   check_shadowing:
     illustrations: false

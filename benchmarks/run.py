@@ -2,13 +2,19 @@
 
 import argparse
 
+import cluster
 import fits
+import maps
+import methods
 import studies
 
-SECTIONS = {
-    section.__name__: section
-    for section in [fits.fit_and_predict, fits.whole_study, studies.default_run]
-}
+GROUPS = [
+    [fits.fit_and_predict, fits.whole_study, methods.robust_trial, methods.methods_and_kernels],
+    [studies.start_up, studies.default_run, studies.five_methods, studies.growth],
+    [studies.ready_made, cluster.planning, cluster.aggregation, cluster.job_overhead],
+    [maps.against_gpboost, maps.map_sizes, maps.map_interfaces, maps.queries],
+]
+SECTIONS = {section.__name__: section for group in GROUPS for section in group}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -78,7 +78,7 @@ def growth() -> Iterator[Row]:
 
 
 def ready_made() -> Iterator[Row]:
-    for name in read_yaml(DEFAULT_CONFIG)["studies"]:
+    for name in reversed(read_yaml(DEFAULT_CONFIG)["studies"]):
         if name != "paper":
             with scratch(f"run: {name}") as folder:
                 seconds = ratemap(folder, "run", "--cores", "2").seconds

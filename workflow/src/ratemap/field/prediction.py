@@ -75,8 +75,12 @@ class Prediction:
         """The whole distribution, for the decision rules. Calibration judges its lower tail."""
         errors = self._basis.errors
         if isinstance(errors, Tail):
-            weights, means = errors.shape.weights, errors.shape.means_dbm
-            stds = self._spread_db[..., None] * errors.shape.stds_db
+            shape, spread_db = errors.shape, self._spread_db[..., None]
+            weights, means, stds = (
+                shape.weights,
+                spread_db * shape.means_dbm,
+                spread_db * shape.stds_db,
+            )
         else:
             with one_thread():
                 flat = errors.at(self._points_m, self._of_trend)

@@ -8,7 +8,6 @@ import math
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import i0e
 
 from ratemap.core.arrays import Array
@@ -24,9 +23,8 @@ TABLE_ERROR = 1e-4
 """A bound on the interpolation's error."""
 
 
-@cache
 def _table(kernel: Kernel) -> Array:
-    """The averaged correlation over (row, column), flattened. It is zero past the last row."""
+    """The averaged correlation over (row, column). It is zero past the last row."""
     share = np.clip(np.arange(_COLUMNS)[:, None] / _CELLS, 1e-16, 1.0)
     scale, centre = np.sqrt(share), np.sqrt(1 - share)
     nodes, weights = np.polynomial.legendre.leggauss(32)
@@ -37,7 +35,16 @@ def _table(kernel: Kernel) -> Array:
     table = np.zeros((_ROWS + 2, _COLUMNS), np.float32)
     for row in range(_ROWS):
         table[row] = np.vecdot(weights, kernel.value(r * math.exp(_LOWEST + row / _ROWS_PER_NAT)))
-    return table.ravel()
+    return table
+
+
+@cache
+def _cells(kernel: Kernel) -> Array:
+    """The table in four numbers a cell: value, rise across, fall to the next row, and its rise."""
+    table = _table(kernel)
+    corners = table[:-1], table[:-1] - table[1:]
+    parts = [part for one in corners for part in (one, np.diff(one, append=np.float32(0)))]
+    return np.stack(parts, -1).reshape(-1, 4)
 
 
 class Pairs:
@@ -54,15 +61,9 @@ class Pairs:
     def correlation(self, kernel: Kernel, correlation_distance_m: float) -> tuple[Array, Array]:
         """The averaged correlation and its derivative by ln d_cor, in single precision."""
         shift = (math.log(kernel.scale(correlation_distance_m)) - _LOWEST) * _ROWS_PER_NAT
-        height = np.minimum(np.maximum(self._height + shift, 0), _ROWS)
+        height = (self._height + shift).clip(0, _ROWS)
         row = np.floor(height)
-        index = (row * _COLUMNS + self._column).astype(np.intp)
-        table = _table(kernel)
-        near, far = (self._across(table[offset:], index) for offset in (0, _COLUMNS))
-        fall = near - far
+        cell = _cells(kernel).take((row * _COLUMNS + self._column).astype(np.intp), 0, mode="clip")
+        fall = cell[..., 2] + self._fraction * cell[..., 3]
+        near = cell[..., 0] + self._fraction * cell[..., 1]
         return near - (height - row) * fall, fall * _ROWS_PER_NAT
-
-    def _across(self, table: Array, index: NDArray[np.intp]) -> Array:
-        left = table.take(index, mode="clip")
-        value: Array = left + self._fraction * (table[1:].take(index, mode="clip") - left)
-        return value

@@ -8,9 +8,9 @@ is a pure scale, κ is -1 and the form is exact.
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.spatial.distance import squareform
 
 from ratemap.core.arrays import Array, diagonal
@@ -29,10 +29,9 @@ _LARGEST_A = 14.0
 _HERMITE, _HERMITE_WEIGHTS = np.polynomial.hermite_e.hermegauss(5)
 
 
-def _bend(step: ArrayLike, skew: ArrayLike) -> Array:
-    """(e^κδ - 1 - κδ) / κ²."""
-    scaled = np.multiply(skew, step)
-    return np.asarray((np.expm1(scaled) - scaled) / np.square(skew))
+def _bend(step: Any, skew: Any) -> Any:
+    """(e^κδ - 1 - κδ) / κ², for numbers or arrays."""
+    return (np.expm1(skew * step) - skew * step) / skew**2
 
 
 def _signal_share(first: float, second: float) -> float:
@@ -63,7 +62,7 @@ class Slice:
         trace_a = max(count - noisy, 1e-3)
         aa = 0.5 * max(count - 2 * noisy + float(nugget @ (inverse * inverse) @ nugget), 1e-6)
         ab = 0.5 * (trace_b - float(nugget @ np.vecdot(inverse, product)))
-        bb = 0.5 * float(np.einsum("ij,ji->", product, product))
+        bb = 0.5 * float(np.vdot(product, product.T))
         self.ridge = -ab / aa
         """How the best a moves with b."""
         self.information = max(bb - ab * ab / aa, 1e-12)
@@ -87,7 +86,7 @@ class Slice:
         """The δ of the mode."""
         loss = float(alpha @ nodes.residual_db) / variance + count * a
         loss += kriging.factor.log_determinant()
-        loss += 2 * (slope * self.shift + curvature * float(_bend(self.shift, skew)))
+        loss += 2 * (slope * self.shift + curvature * _bend(self.shift, skew))
         self.log_weight = 0.5 * (math.log(aa * self.information / self.curvature) - loss)
 
     @classmethod

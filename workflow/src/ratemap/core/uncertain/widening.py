@@ -6,8 +6,6 @@ nodes that carry the prediction, so it is found by kriging from those alone, at 
 not grow with the number of nodes.
 """
 
-from functools import cache
-
 import numpy as np
 
 from ratemap.core.arrays import Array, as_complex
@@ -18,8 +16,6 @@ from ratemap.core.uncertain.kriging import Kriging
 NEIGHBOURS = 12
 _POINTS_PER_PASS = 32
 """Few enough for the arrays over pairs and draws to stay in the processor's cache."""
-
-_pair_indices = cache(np.triu_indices)
 
 
 def error_shape(
@@ -38,22 +34,24 @@ def error_shape(
     bias = receivers.trend_errors_db - (local[:, None] @ nodes.trend_errors_db[chosen])[:, 0]
 
     # The receiver joins the nodes with the weight -1: the error is then one weighted sum.
-    signed = np.column_stack([local, np.full(len(local), -1.0)])
-    first, second = _pair_indices(count + 1, 1)
-    products = (2 * signed[:, first] * signed[:, second]).astype(np.float32)[:, None]
+    signed = np.column_stack([local, np.full(len(local), -1.0)]).astype(np.float32)
     offsets = as_complex(nodes.centre_m)[chosen] - as_complex(receivers.centre_m)[:, None]
     positions = np.empty((len(local), count + 1, DRAWS), np.complex64)
-    positions[:, :count] = offsets.astype(np.complex64)[..., None] + nodes.errors_m[chosen]
+    np.add(
+        offsets.astype(np.complex64)[..., None], nodes.errors_m[chosen], out=positions[:, :count]
+    )
     positions[:, count] = receivers.errors_m
-    positions *= kriging.nodes.kernel.scale(kriging.correlation_distance_m)
-    shared = np.empty((len(local), DRAWS))
+    kernel = kriging.nodes.kernel
+    positions.view(np.float32)[:] *= kernel.scale(kriging.correlation_distance_m)
+    shared = np.zeros((len(local), 1, DRAWS), np.float32)
     for start in range(0, len(local), _POINTS_PER_PASS):
         part = slice(start, start + _POINTS_PER_PASS)
-        apart = positions[part].take(first, 1)
-        apart -= positions[part].take(second, 1)
-        shared[part] = (products[part] @ kriging.nodes.kernel.value(np.abs(apart)))[:, 0]
+        at, weights = positions[part], signed[part, None]
+        for lag in range(1, count + 1):
+            correlations = kernel.value(np.abs(at[:, lag:] - at[:, :-lag]))
+            shared[part] += (weights[..., lag:] * weights[..., :-lag]) @ correlations
     own = 1 + (1 + kriging.sensor_nugget) * np.vecdot(local, local)
-    variance = kriging.variance_db2 * np.maximum(own[:, None] + shared, 1e-7)
+    variance = kriging.variance_db2 * np.maximum(own[:, None] + 2 * shared[:, 0], 1e-7)
 
     total = (variance + bias * bias).mean(1, keepdims=True)
     weight = np.broadcast_to(1 / DRAWS, variance.shape)

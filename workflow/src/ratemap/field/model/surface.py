@@ -1,7 +1,6 @@
 """The mean and variance of a reading at any point, by kriging that averages over position error."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from ratemap.field.model.tree import Tree
 _REACH = 8
 """In correlation distances: the correlation is then 0.4%."""
 _POINTS_AT_ONCE = 256
-_KEPT_TILES = 400
+_KEPT_BYTES = 250e6
 
 
 class _Solved(NamedTuple):
@@ -28,6 +27,10 @@ class _Solved(NamedTuple):
     nodes: Nodes
     factor: Cholesky
     white: Array
+
+    def size(self) -> int:
+        """About how many bytes it holds."""
+        return self.factor.lower.nbytes + 4 * self.white.nbytes
 
 
 class Surface:
@@ -47,13 +50,8 @@ class Surface:
             tree = Tree(places)
             self.tiles = Tiles(self.search, tree, _REACH * fit.covariance.correlation_distance_m)
             self._groups, self._members = tree.nodes, self.tiles.nodes
-        self._solved = lru_cache(_KEPT_TILES)(self._solve)
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_solved"}
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state, _solved=lru_cache(_KEPT_TILES)(self._solve))
+        self._kept: dict[int, _Solved] = {}
+        self._kept_bytes = 0
 
     def batches(self, position_m: Array) -> Iterator[tuple[int, Indices]]:
         """The rows of `position_m` (T, 2) in batches, each with the tile that it lies in."""
@@ -88,6 +86,15 @@ class Surface:
         variance += cloud.trend_variance_db2 + of_trend
         return cloud.trend_dbm + sums[:, 0], variance, of_trend
 
+    def _solved(self, tile: int) -> _Solved:
+        """Keep the latest factorisations, for a caller who asks about one point at a time."""
+        if tile not in self._kept:
+            self._kept[tile] = solved = self._solve(tile)
+            self._kept_bytes += solved.size()
+            while self._kept_bytes > _KEPT_BYTES and len(self._kept) > 1:
+                self._kept_bytes -= self._kept.pop(next(iter(self._kept))).size()
+        return self._kept[tile]
+
     def _solve(self, tile: int) -> _Solved:
         """Factorise, and split the nodes whose merging still costs accuracy, until none does."""
         covariance = self.fit.covariance
@@ -97,14 +104,22 @@ class Surface:
             factor = covariance.kriging(nodes).factor
             if not self.tiles or self.tiles.settled[tile]:
                 break
-            probes_m = self.tiles.probes_m(tile)
-            weights = factor.solve(self._correlation(nodes, probes_m, np.zeros(len(probes_m))))
-            radius_m = self.tiles.tree.radius_m[self._members[tile]]
-            blur = 1 - KERNEL.correlation(radius_m, covariance.correlation_distance_m)
-            if not self.tiles.refine(tile, covariance.shadowing_db2 * blur * (weights**2).mean(0)):
+            if not self.tiles.refine(tile, self._losses(self.tiles, tile, nodes, factor)):
                 break
         del nodes.pairs  # as large as the factor, and of no more use
         return _Solved(nodes, factor, factor.whiten(np.delete(groups.values, 1, axis=1).T))
+
+    def _losses(self, tiles: Tiles, tile: int, nodes: Nodes, factor: Cholesky) -> Array:
+        """The variance that each node's merging adds to the mean in a tile, roughly.
+
+        That is its weight squared, times the variation within it that noise would not hide.
+        """
+        shadowing_db2, distance_m, nugget_db2 = self.fit.covariance
+        probes_m, members = tiles.probes_m(tile), self._members[tile]
+        weights = factor.solve(self._correlation(nodes, probes_m, np.zeros(len(probes_m))))
+        inner = shadowing_db2 * (1 - KERNEL.correlation(tiles.tree.radius_m[members], distance_m))
+        noise = 2 * nugget_db2 / self._groups.count[members]  # of the mean of half of it
+        return np.asarray((weights**2).mean(0) * inner * inner / (inner + noise))
 
     def _correlation(self, nodes: Nodes, position_m: Array, variance_m2: Array) -> Array:
         distance_m = self.fit.covariance.correlation_distance_m

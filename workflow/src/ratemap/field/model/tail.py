@@ -29,7 +29,7 @@ def effective_blocks(share: Array, block: Indices) -> float:
 
 
 class Tail:
-    """The errors' distribution as `shape`, a mixture of Gaussians of mean 0, none narrower than 1.
+    """The errors' distribution as `shape`, a symmetric mixture of Gaussians, none narrower than 1.
 
     So the floor is never above the model's own Gaussian one.
 
@@ -49,17 +49,17 @@ class Tail:
                 break
         # The next block's failures may lie below all of these, and they come as a cluster.
         cluster = max(share[:count].sum() / max(blocks, 1), 1.0)
-        below = (share.cumsum() + cluster - 1) / (share.sum() + cluster)
-        self.shown_to = float(below[count])
+        cautious = (share.cumsum() + cluster - 1) / (share.sum() + cluster)
+        self.shown_to = float(cautious[count])
         self.std = max(float(np.sqrt(np.average(score**2, weights=share))), 1.0)
 
         threshold = score[count]
         excess = share[:count] @ (threshold - score[:count]) / max(share[:count].sum(), 1e-9)
         total, blocks = excess * blocks + _GAUSSIAN_EXCESS, blocks + 1
         beyond = threshold - total * ((self.shown_to / _PROBABILITIES) ** (1 / blocks) - 1)
-        within = np.interp(_PROBABILITIES, below, score)
-        beyond = np.where(self.shown_to > _PROBABILITIES, beyond, np.inf)
-        self.shape = _mixture_through(np.minimum(beyond, within))
+        within, seen = (np.interp(_PROBABILITIES, p, score) for p in (cautious, below))
+        quantiles = np.where(self.shown_to > _PROBABILITIES, np.minimum(beyond, seen), within)
+        self.shape = _mixture_through(quantiles)
         self._quantiles: dict[float, float] = {}
 
     def quantile(self, probability: float) -> float:
@@ -71,17 +71,24 @@ class Tail:
 
 
 def _mixture_through(quantiles: Array) -> Mixture:
-    """The mixture that is nearest to these quantiles, in relative error of the probability."""
-    widest = max(-quantiles[-1] / 2, 2.0)
-    stds = np.geomspace(1, widest, int(8 * np.log2(widest)))
+    """The mixture that is nearest to these quantiles, in relative error of the probability.
+
+    Its parts are pairs N(±m, s²): wide ones about 0, and narrow ones that can follow a step.
+    """
+    widest = max(-quantiles[-1], 4.0)
+    sizes = np.geomspace(1, widest, int(8 * np.log2(widest)))
+    means = np.append(np.zeros(len(sizes)), sizes)
+    stds = np.append(sizes, np.maximum(sizes / 8, 1))
     gaussian = ndtri(_PROBABILITIES)
-    system = ndtr(np.minimum(quantiles, gaussian)[:, None] / stds) / _PROBABILITIES[:, None]
-    system = np.vstack([system, np.ones(len(stds))])  # the weights sum to 1
-    # Where the errors are lighter than Gaussian, the mixture must not bend its tail to follow.
+    level = np.minimum(quantiles, gaussian)[:, None]
+    system = ndtr((level + means) / stds) + ndtr((level - means) / stds)
+    system = np.vstack([system / (2 * _PROBABILITIES[:, None]), np.ones(len(stds))])
+    # The weights sum to 1. Where the errors are lighter than Gaussian, the fit need not follow.
     stress = np.append(np.where(quantiles < gaussian, 1.0, 0.2), 1e3)
-    weights = nnls(system * stress[:, None], stress, maxiter=10_000)[0]
-    used = weights > 0
-    return Mixture(weights[used] / weights.sum(), np.zeros(used.sum()), stds[used])
+    weights = nnls(system * stress[:, None], stress, maxiter=100_000)[0]
+    used = np.tile(np.flatnonzero(weights), 2)
+    signs = np.repeat([-1, 1], len(used) // 2)
+    return Mixture(weights[used] / weights[used].sum(), signs * means[used], stds[used])
 
 
 class Validation(NamedTuple):

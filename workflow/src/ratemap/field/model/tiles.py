@@ -9,14 +9,16 @@ from scipy.spatial import KDTree
 from ratemap.core.arrays import Array, Indices
 from ratemap.field.model.tree import Tree
 
-NEAR_PLACES = 80
+NEAR_PLACES = 200
 """A tile is split while it and its margin hold this many places."""
-_MARGIN = 0.25
+_MARGIN = 0.15
 _OPENING = 0.5
 """A node is replaced by its children if its radius is over this share of its gap to the tile."""
-_TOLERANCE_DB = 0.15
+_TOLERANCE_DB = 0.18
 """Merging may move a tile's mean by about this much."""
-_MOST_NODES = 400
+_NEGLIGIBLE_DB2 = _TOLERANCE_DB**2 / 100
+_MOST_NODES = 500
+_MOST_SPLITS = 5
 _HALF_BITS = 13
 _DEPTH = 2 * _HALF_BITS
 _TILES_AT_ONCE = 2048
@@ -64,11 +66,17 @@ class Tiles:
         """Split a tile's costliest nodes, given each one's loss. False if it is settled instead."""
         nodes = self.nodes[tile]
         worst = np.argsort(-loss_db2)[: max(_MOST_NODES - len(nodes), 0) // 3]
-        worst = worst[loss_db2[worst] > _TOLERANCE_DB**2 / 100]
+        worst = worst[loss_db2[worst] > _NEGLIGIBLE_DB2]
         if loss_db2.sum() < _TOLERANCE_DB**2 or not len(worst):
             self.settled[tile] = True
             return False
-        parts = self.tree.halves(self.tree.halves(nodes[worst]))
+        # A split leaves about a third of the loss, so the costliest are split several times over.
+        splits = np.minimum(
+            np.ceil(np.log(loss_db2[worst] / _NEGLIGIBLE_DB2) / np.log(3)), _MOST_SPLITS
+        )
+        parts = nodes[:0]
+        for left in range(_MOST_SPLITS, 0, -1):
+            parts = self.tree.halves(np.append(parts, nodes[worst[splits == left]]))
         self.nodes[tile] = np.append(np.delete(nodes, worst), parts)
         return True
 
