@@ -77,7 +77,7 @@ studies:
       position_error: [gaussian, heavy_tailed, shared]
   fading:
     sweep:
-      position_std_m: [0, 5, 10, 15, 20]
+      position_std_m: [0, 10, 20]
       kernel_parameters: [fitted, known]
       fading: [rayleigh, rician, nakagami]
   statistical_map:

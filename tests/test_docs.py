@@ -31,8 +31,11 @@ def test_links_lead_to_files():
     assert [link for link in links if not link.exists()] == []
 
 
-@pytest.mark.parametrize("page", ["docs/fading.md", "docs/spectrum-sharing.md"])
-def test_snippets_print_what_the_page_says(page, capsys):
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python-api.md", "docs/fading.md", "docs/spectrum-sharing.md"]
+)
+def test_snippets_print_what_the_page_says(page, capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
     code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL))
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*  # (.*)", code)

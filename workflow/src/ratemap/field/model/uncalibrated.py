@@ -12,8 +12,7 @@ from ratemap.core.problem import Assumptions, Observations, Predictor, Receivers
 from ratemap.core.trend import Trend
 from ratemap.field.model.fitting import KERNEL
 from ratemap.field.model.surface import Surface
-
-_NEAREST_PLACES = 128
+from ratemap.field.model.tiles import NEAR_PLACES
 
 
 class ModelErrors:
@@ -47,7 +46,7 @@ class ModelErrors:
         places, (shadowing_db2, distance_m, nugget_db2) = surface.places, surface.fit.covariance
         if surface.tiles:
             centre_m = surface.tiles.probes_m(tile).mean(0)
-            places = places.take(surface.search.query(centre_m, _NEAREST_PLACES)[1])
+            places = places.take(surface.search.query(centre_m, NEAR_PLACES, p=np.inf)[1])
         shadowing = Shadowing(math.sqrt(shadowing_db2), distance_m, fitted=not surface.tiles)
         trend = cast(Trend, surface.fit.trend)  # robust takes no derivatives
         return robust.fit(
