@@ -18,7 +18,10 @@ from pykrige.ok import OrdinaryKriging
 from threadpoolctl import threadpool_limits
 
 from ratemap import InputError, fit_map, read_campaign
-from ratemap.field.model.readings import cell_labels
+from ratemap.field.model.fitting import EXACT_PLACES, Likelihood
+from ratemap.field.model.readings import Readings, cell_labels
+from ratemap.field.model.surface import Surface
+from ratemap.field.model.trend import Terms
 
 gpboost.register_logger(logging.getLogger("gpboost"))
 
@@ -83,9 +86,9 @@ def peers(samples, seen, unseen):
     )
     model.fit(power[seen], X=design[seen])
     line = design @ np.linalg.lstsq(design[seen], power[seen])[0]
-    kriging = OrdinaryKriging(
-        *xy[seen].T, (power - line)[seen], "exponential", nlags=20, weight=True
-    )
+    # PyKrige's matrix is singular where positions repeat, so it gets their means.
+    means = pd.Series((power - line)[seen]).groupby(list(xy[seen].T)).mean().reset_index()
+    kriging = OrdinaryKriging(*means.to_numpy().T, "exponential", nlags=20, weight=True)
     return {
         "GPBoost": model.predict(gp_coords_pred=xy[unseen], X_pred=design[unseen])["mu"],
         "PyKrige": line[unseen] + np.array(kriging.execute("points", *xy[unseen].T)[0]),
@@ -165,6 +168,20 @@ def print_outages(title, rows):
     print(f"| {title} | {maps} | {len(rows):,} | {ratios} | {depths} |", flush=True)
 
 
+def tiles_against_exact_db(samples):
+    """The RMS difference of the two means, at random points of the samples' bounding box."""
+    position_m, std_m = samples.position_m, samples.position_std_m
+    readings = Readings.of(position_m, samples.power_dbm, std_m, np.zeros(len(std_m), int))
+    terms = Terms.around(samples.tx_position_m, position_m, readings.usual_std_m)
+    fit = Likelihood(readings, terms, 1, 0).maximise()
+    points_m = np.random.default_rng(0).uniform(position_m.min(0), position_m.max(0), (2000, 2))
+    tiled, exact = (
+        Surface(readings, fit, places).moments(points_m, np.full(2000, readings.usual_std_m))[0]
+        for places in (EXACT_PLACES, len(readings))
+    )
+    return np.sqrt(np.mean((tiled - exact) ** 2))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
@@ -196,6 +213,8 @@ def main():
     for name, site in rows.groupby("site", sort=False):
         ratios = " | ".join(interval(site, outage_ratio(outage), 1) for outage in OUTAGES)
         print(f"| {name} | {len(site):,} | {ratios} | {rmse_db('mean')(site, None):.1f} |")
+    differences = [tiles_against_exact_db(samples) for _, samples in sites]
+    print(f"\nTiles against exact: {min(differences):.2f} to {max(differences):.2f} dB RMS")
 
 
 if __name__ == "__main__":

@@ -159,8 +159,8 @@ class RadioMap:
             notes.append("The floor is not calibrated: it holds only if shadowing is Gaussian.")
         elif outage < self._tail.shown_to:
             notes.append(
-                f"The samples show the tail down to {100 * self._tail.shown_to:.2g}%. The floor at "
-                f"{100 * outage:.3g}% is extrapolated, with the more caution the fewer they are."
+                f"The floor at {100 * outage:.3g}% is extrapolated, with caution: too few separate "
+                f"blocks show errors that are rarer than {100 * self._tail.shown_to:.2g}%."
             )
         if len(self.device_offsets_db) > 1:
             name = list(self.device_offsets_db)[self._reference]

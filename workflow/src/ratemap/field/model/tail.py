@@ -121,4 +121,7 @@ def validate(residuals: Residuals, promised: Array, shape: Mixture | None = None
         per_event = max(low.share.sum() / effective_blocks(low.share, low.block), 1.0)
         events[index], trials[index] = achieved[index] * places / per_event, places / per_event
     lower = np.where(events > 0, betaincinv(events, trials - events + 1, 0.025), 0.0)
-    return Validation(promised, achieved, lower, betaincinv(events + 1, trials - events, 0.975))
+    upper = betaincinv(events + 1, trials - events, 0.975)
+    # A lower floor fails no more often than a higher one.
+    upper = np.where(promised >= promised[:, None], upper, 1.0).min(1)
+    return Validation(promised, achieved, lower, np.maximum(upper, achieved))
