@@ -35,7 +35,7 @@ def read_sites(folder, both_phones):
     phones = {} if both_phones else {"device": "Samsung"}
     for name, tx in DUKE.items():
         where = {"PCI": name} | phones
-        yield name, read_campaign(folder / "Duke_CBRS.csv", tx=tx, where=where, device="device")
+        yield name, read_campaign(folder / "Duke_CBRS.csv", tx=tx, where=where)
     for name, tx in {} if both_phones else POWDER.items():
         yield name, read_campaign(folder / "powder.csv", tx=tx, where={"site": name})
 
@@ -194,7 +194,7 @@ def main():
     print("|---|---|---|---|---|---|")
     print_outages("four folds", rows)
     phones = judge(read_sites(arguments.folder, both_phones=True), [ours])
-    print_outages("four folds of both of Duke's phones, with `--device`", phones)
+    print_outages("four folds of both of Duke's phones", phones)
     for size in SIZES:
         print_outages(f"{size} samples at random", judge(sites, [ours], (at_random, size), DRAWS))
     for size in SIZES:

@@ -80,9 +80,31 @@ def test_a_where_that_matches_nothing_lists_the_values():
         read(SAMPLES / "gnettrack.txt", where="Node=5")
 
 
-def test_devices_are_labelled_only_on_request(tmp_path):
+def test_receivers_are_told_apart_unless_pooled(tmp_path):
     path = walk(tmp_path / "log.csv", device=alternating("Pixel", "Galaxy"))
-    assert list(read(path, device="device").device[:3]) == ["Pixel", "Galaxy", "Pixel"]
-    pooled = read(path)
-    assert pooled.device is None
-    assert "--device" in pooled.notes[0]
+    assert list(read(path).device[:3]) == ["Pixel", "Galaxy", "Pixel"]
+    assert read(path, device="none").device is None
+    assert read(path, where="device=Pixel").device is None
+
+
+def test_one_receiver_in_two_exports_is_one_walk(tmp_path):
+    named = walk(tmp_path / "named.csv", phone=alternating("Pixel", ""))
+    samples = read([named, walk(tmp_path / "bare.csv")])
+    assert samples.device is None
+    assert_is_the_walk(samples)
+
+
+def test_receivers_of_separate_files(tmp_path):
+    paths = [walk(tmp_path / f"{name}.csv", model=name) for name in ("a", "b")]
+    paths.append(walk(tmp_path / "bare.csv"))
+    assert set(read(paths).device) == {"a", "b", str(paths[-1])}
+
+
+def test_two_columns_of_receivers_are_a_tie_and_an_imei_is_cut(tmp_path):
+    imei = alternating("490154203237518", "356938035643809")
+    assert set(read(walk(tmp_path / "a.csv", model="Pixel", imei=imei)).device) == {
+        "…37518",
+        "…43809",
+    }
+    with pytest.raises(InputError, match="--device none"):
+        read(walk(tmp_path / "b.csv", model=alternating("Pixel", "Galaxy"), imei=imei))

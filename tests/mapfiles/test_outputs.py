@@ -139,7 +139,7 @@ def test_a_failure_at_the_last_file_leaves_the_earlier_map_whole(mapped, tmp_pat
 def test_devices_and_accuracy_reach_the_model(mapped, tmp_path):
     louder = POWER + alternating(0, 8).astype(float)
     path = walk(tmp_path / "log.csv", power_dbm=louder, phone=alternating("a", "b"))
-    offsets_db = map_campaign(path, device="phone", **COARSE).radio_map.device_offsets_db
+    offsets_db = map_campaign(path, **COARSE).radio_map.device_offsets_db
     assert offsets_db["b"] - offsets_db["a"] == pytest.approx(8, abs=1)
     blurred = map_campaign(CLEAN, accuracy="none", position_std=20, **COARSE)
     assert blurred.at(LAT, LON)["std_db"].mean() > mapped[1].at(LAT, LON)["std_db"].mean()

@@ -96,7 +96,7 @@ class Campaign(Section):
         [], description="a power value that is real, though it looks like a placeholder"
     )
     device: Column | None = Field(
-        None, description="the column that names the receiver; each gets its own offset"
+        None, description="the column that names the receiver, or `none`; each gets its own offset"
     )
     serving_cell: bool = Field(
         False, description="map whichever cell served, for one operator and technology"

@@ -74,7 +74,7 @@ def readings_of(
     if len(names) > MOST_DEVICES:
         raise InputError(
             f"there are {len(names):,} devices, and the limit is {MOST_DEVICES}. "
-            "Name each one's model instead."
+            "Name each one's model instead, or none, which pools them."
         )
     if count < FEWEST_PLACES:
         raise InputError(f"a map needs samples from {FEWEST_PLACES} places, and there are {count}")

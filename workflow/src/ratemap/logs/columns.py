@@ -71,5 +71,5 @@ def _given(campaign: Campaign) -> dict[str, str]:
     return {
         option: column
         for option, column in columns.items()
-        if column and not (column == NO_COLUMN and option in ("accuracy", "snr"))
+        if column and not (column == NO_COLUMN and option in ("accuracy", "snr", "device"))
     }

@@ -1,5 +1,6 @@
 """One file's usable rows, with the others counted by reason."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -24,6 +25,8 @@ RADIUS_PER_STD = 1.51
 """A circle that holds 68% of fixes has the radius σ √(-2 ln 0.32)."""
 MAX_RADIUS_M = 500.0
 NOT_SELECTED = "not selected by --where"
+_IMEI_START = re.compile(r"^\d{9,10}(?=\d{5}$)")
+"""Devices' names go into outputs that get passed on, so an IMEI keeps only its end."""
 
 Mask = NDArray[np.bool_]
 
@@ -179,18 +182,16 @@ def _position_std_m(
 def _devices(
     table: Table, cells: Cells, given: dict[str, int], selected: Mask, campaign: Campaign, log: Log
 ) -> Any:
-    if "device" in given:
-        log.columns["device"] = table.name(given["device"])
-        return _by_value(cells.columns[given["device"]], lambda cell: shown(cell) or "unnamed")
-    if campaign.device:
-        return log.file
-    for index in table.with_role("device")[:1]:
-        if (count := len(set(_by_value(cells.columns[index], label)[selected]) - {""})) > 1:
-            log.notes.append(
-                f"{table.name(index)!r} names {count} receivers, and the map pools them. "
-                f"To give each its own offset, use --device {table.name(index)!r}."
-            )
-    return ""
+    """Each row's receiver, or None where it names none."""
+    index = given.get("device")
+    if index is None and campaign.device is None:
+        named = table.with_role("device")
+        varied = [i for i in named if len({*_by_value(cells.columns[i], label)[selected], ""}) > 2]
+        index = only(table, varied or named[:1], "receiver", "--device, or --device none")
+    if index is None:
+        return None
+    log.columns["device"] = table.name(index)
+    return _by_value(cells.columns[index], lambda cell: _IMEI_START.sub("…", shown(cell)) or None)
 
 
 def _identity_columns(table: Table, given: dict[str, int]) -> dict[int, names.Identity]:

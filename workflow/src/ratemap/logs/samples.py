@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ratemap.config.campaign import Campaign
+from ratemap.config.campaign import NO_COLUMN, Campaign
 from ratemap.core.arrays import Array
 from ratemap.errors import InputError
 from ratemap.field.plane import Plane, plane_around, user_plane
@@ -63,6 +63,10 @@ def read_samples(
         frame = without("no transmitter named", transmitters.unnamed())
     transmitter = transmitters.require_one(frame.index, campaign)
     frame = without("wild fix", wild_fixes(frame["lat"].to_numpy(), frame["lon"].to_numpy()))
+    # Where receivers are told apart, a file's rows that name none are one more.
+    apart = campaign.device not in (None, NO_COLUMN) or frame["device"].nunique() > 1
+    files = frame["file"].map(dict(enumerate(log.file for log in logs)))
+    frame = frame.assign(device=frame["device"].fillna(files) if apart else "")
     evidence = frame[["lat", "lon", "logged_dbm", "device"]]
     if campaign.serving_cell:
         evidence = evidence.join(transmitters.labels)
@@ -85,7 +89,7 @@ def read_samples(
         position_m=position_m,
         power_dbm=power_dbm,
         position_std_m=np.hypot(std_m, moved_m / np.sqrt(2)),
-        device=frame["device"].to_numpy(str) if campaign.device else None,
+        device=frame["device"].to_numpy(str) if apart else None,
         tx_position_m=tx_position_m,
         plane=plane,
         transmitter=transmitter,

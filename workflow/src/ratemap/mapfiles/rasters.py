@@ -37,7 +37,9 @@ def attributes(result: CampaignMap) -> dict[str, Any]:
         "shadowing_std_db": model.shadowing_std_db,
         "correlation_distance_m": model.correlation_distance_m,
         "nugget_std_db": model.nugget_std_db,
-        "device_offsets_db": json.dumps(model.device_offsets_db) if campaign.device else None,
+        "device_offsets_db": json.dumps(model.device_offsets_db)
+        if model.device_offsets_db
+        else None,
         "options": json.dumps(campaign.model_dump()),
         "input_sha256": json.dumps(dict(zip(campaign.paths, result.sha256, strict=True))),
         "versions": json.dumps({name: version(name) for name in _RECORDED}),

@@ -85,7 +85,7 @@ def _model(result: CampaignMap) -> list[tuple[str, str]]:
             f"{trend}, shadowing {model.shadowing_std_db:.1f} dB over "
             f"{model.correlation_distance_m:,.0f} m, nugget {model.nugget_std_db:.1f} dB",
         ),
-        ("Devices", offsets if result.campaign.device else ""),
+        ("Devices", offsets),
     ]
 
 
