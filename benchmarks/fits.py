@@ -93,8 +93,9 @@ def fit_and_predict() -> Iterator[Row]:
             lead = np.subtract(scores[ours], scores[tool])
             yield Row(
                 f"Fit and predict, {nodes:,} nodes, against {name}",
-                f"{seconds[ours] * 1e3:.3g} ms against {seconds[tool] * 1e3:.3g} ms: {ratio:.1f}×; "
-                f"our lead in log likelihood: mean {lead.mean():+.0e}, worst {lead.min():+.0e}",
+                f"{seconds[ours] * 1e3:,.2f} ms against {seconds[tool] * 1e3:,.2f} ms: "
+                f"{ratio:.1f}×; our lead in log likelihood: "
+                f"mean {lead.mean():+.0e}, worst {lead.min():+.0e}",
                 *((f"{goal}×", ratio >= goal) if name == "GPBoost" else ()),
             )
 

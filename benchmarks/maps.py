@@ -127,19 +127,25 @@ def map_interfaces() -> Iterator[Row]:
 
 
 def queries() -> Iterator[Row]:
-    """At random points of a new map, so each tile's first question pays for its factorisation."""
+    """At random points of a new map, where a tile's first question pays for its factorisation.
+
+    After each, the receiver moves by a metre and asks again.
+    """
     for count, side_m in [(200, 500), (5000, 1400), (100_000, 4700)]:
         town, results = Town(side_m), []
         points_m = CENTRE_M + np.random.default_rng(1).uniform(-side_m / 2, side_m / 2, (3000, 2))
         for tracks in (False, True):
             log = town.log(count, tracks)
             radio_map = fit_map(log[["x", "y"]], log["rsrp"], 4, tx_position_m=CENTRE_M)
-            results.append([1e3 * clock(radio_map.rate_bps_hz, at, -125)[0] for at in points_m])
-        yield Row(
-            f"One rate query, {count:,} samples, scattered; along tracks",
-            "; ".join(
-                f"{np.mean(ms):.2f} ms, 99% in {np.quantile(ms, 0.99):.2f}" for ms in results
-            ),
-            "mean 1 ms",
-            np.mean(results, axis=1).max() < 1,
-        )
+            asked_m = (points_m[:, None] + [[0, 0], [1, 0]]).reshape(-1, 2)
+            results.append([1e3 * clock(radio_map.rate_bps_hz, at, -125)[0] for at in asked_m])
+        for turn, where in enumerate(["at a random place", "a metre on"]):
+            times = np.array(results)[:, turn::2]
+            yield Row(
+                f"One rate query {where}, {count:,} samples, scattered; along tracks",
+                "; ".join(
+                    f"{ms.mean():.2f} ms, 99% in {np.quantile(ms, 0.99):.2f}" for ms in times
+                ),
+                "mean 1 ms",
+                times.mean(1).max() < 1,
+            )
