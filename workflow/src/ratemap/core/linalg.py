@@ -11,12 +11,25 @@ from ratemap.core.arrays import Array, diagonal
 
 _POTRF = {"f": lapack.spotrf, "d": lapack.dpotrf}
 _LAUUM = {"f": lapack.slauum, "d": lapack.dlauum}
+_TRTRI = {"f": lapack.strtri, "d": lapack.dtrtri}
 _TRSM = {"f": blas.strsm, "d": blas.dtrsm}
 _TRSV = {"f": blas.strsv, "d": blas.dtrsv}
+_SYMM = {"f": blas.ssymm, "d": blas.dsymm}
+_TRTRI_FROM = 500
+"""On smaller matrices, solving for the identity is up to twice as fast as LAPACK's inverse."""
+
+
+def times_symmetric(matrix: Array, triangle: Array) -> Array:
+    """The product with a symmetric matrix, of which only the upper triangle is read."""
+    product: Array = _SYMM[matrix.dtype.char](1.0, triangle.T, matrix.T, lower=1).T
+    return product
 
 
 class Cholesky:
-    """The factor L of a symmetric positive definite K = L Lᵀ, which it overwrites."""
+    """The factor L of a symmetric positive definite K = L Lᵀ.
+
+    It reads only the upper triangle of K, and overwrites it.
+    """
 
     def __init__(self, matrix: Array, *, clean: bool = False) -> None:
         """`clean` zeroes the upper triangle of `lower`; the methods here never read it."""
@@ -50,10 +63,12 @@ class Cholesky:
 
     def inverse_triangle(self) -> Array:
         """The upper triangle of K⁻¹, with zeros below it."""
-        # On small matrices, solving for the identity is twice as fast as LAPACK's potri.
-        identity = np.zeros(self.lower.shape, self._type)
-        diagonal(identity)[:] = 1.0
-        inverse_factor = _TRSM[self._type](1.0, self.lower, identity.T, 0, 1, 0, 0, 1)
+        if len(self.lower) < _TRTRI_FROM:
+            identity = np.zeros(self.lower.shape, self._type)
+            diagonal(identity)[:] = 1.0
+            inverse_factor = _TRSM[self._type](1.0, self.lower, identity.T, 0, 1, 0, 0, 1)
+        else:
+            inverse_factor = _TRTRI[self._type](np.triu(self.lower.T).T, 1, 0, 1)[0]
         triangle: Array = _LAUUM[self._type](inverse_factor, 1, 1)[0].T
         return triangle
 

@@ -1,16 +1,23 @@
 """Kriging with the mean and covariance averaged over position error (Cressie and Kornak, 2003)."""
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
+from numpy.typing import NDArray
+from scipy.spatial.distance import pdist
 
 from ratemap.core.arrays import Array, diagonal, distances
 from ratemap.core.kernels import Kernel
 from ratemap.core.linalg import Cholesky
 from ratemap.core.uncertain.averaging import TABLE_ERROR, Pairs
+
+
+@lru_cache(maxsize=1)
+def _above(count: int) -> NDArray[np.bool_]:
+    """Marks the entries above the diagonal. Indexing by it is thrice as fast as `squareform`."""
+    return ~np.tri(count, dtype=bool)
 
 
 class Nodes:
@@ -33,7 +40,14 @@ class Nodes:
         self.residual_db, self.count = residual_db, count
         self.trend_variance_db2, self.sensor_variance_db2 = trend_variance_db2, sensor_variance_db2
         variance = variance_m2.astype(np.float32)
-        self.pairs = Pairs(pdist(centre_m), squareform(variance[:, None] + variance, checks=False))
+        self.pairs = Pairs(pdist(centre_m), (variance[:, None] + variance)[_above(len(variance))])
+
+    def triangle(self, by_pair: Array) -> Array:
+        """A value for each of `pairs`, as a matrix (N, N) that is zero but above its diagonal."""
+        above = _above(len(self.centre_m))
+        matrix = np.zeros(above.shape, by_pair.dtype)
+        matrix[above] = by_pair
+        return matrix
 
     @cached_property
     def within(self) -> Pairs:
@@ -69,8 +83,8 @@ class Kriging:
         least = math.sqrt(len(nodes.residual_db)) * TABLE_ERROR * (1.01 - typical)
         self.sensor_nugget = max(nodes.sensor_variance_db2 / variance_db2, least)
         self.nugget = self.sensor_nugget + nodes.trend_variance_db2 / variance_db2
-        self.matrix = squareform(correlation, checks=False)
-        matrix = self.matrix.astype(float)
+        self.triangle = nodes.triangle(correlation)
+        matrix = self.triangle.astype(float)
         own = 1 + self.nugget
         if nodes.count is not None:
             shared = nodes.within.correlation(nodes.kernel, correlation_distance_m)[0]

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import squareform
 
 from ratemap.core.arrays import Array, diagonal
+from ratemap.core.linalg import times_symmetric
 from ratemap.core.mixture import Mixture
 from ratemap.core.problem import Shadowing
 from ratemap.core.uncertain.kriging import Estimate, Kriging, Nodes
@@ -55,8 +55,8 @@ class Slice:
         triangle = kriging.factor.single().inverse_triangle()
         inverse = triangle + triangle.T
         diagonal(inverse)[:] *= 0.5
-        by_length = squareform(kriging.by_length, checks=False)
-        product = inverse @ by_length
+        by_length = nodes.triangle(kriging.by_length)
+        product = times_symmetric(inverse, by_length)
         nugget = kriging.nugget.astype(np.float32)
         noisy, trace_b = float(inverse.diagonal() @ nugget), float(product.trace())
         trace_a = max(count - noisy, 1e-3)
@@ -71,7 +71,7 @@ class Slice:
         signal = nodes.residual_db - kriging.nugget * alpha
         white = kriging.factor.whiten(signal)
         slope_a = 0.5 * (trace_a - float(alpha @ signal) / variance)
-        slope_b = 0.5 * (trace_b - float(alpha @ (by_length @ alpha.astype(np.float32))) / variance)
+        slope_b = 0.5 * trace_b - float(alpha @ (by_length @ alpha.astype(np.float32))) / variance
         self.newton_step = -(slope_b + self.ridge * slope_a) / self.information
 
         share = _signal_share(trace_a / count, 2 * aa / count)

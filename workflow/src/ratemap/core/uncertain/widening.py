@@ -27,8 +27,9 @@ def error_shape(
     """
     count = min(NEIGHBOURS, weights.shape[1])
     chosen = np.sort(np.argpartition(-np.abs(weights), count - 1)[:, :count])
-    system = kriging.matrix[chosen[:, :, None], chosen[:, None, :]].astype(float)
-    system.reshape(len(chosen), -1)[:, :: count + 1] = 1 + kriging.nugget[chosen]
+    system = kriging.triangle[chosen[:, :, None], chosen[:, None, :]].astype(float)
+    system = system + system.mT
+    system[:, range(count), range(count)] = 1 + kriging.nugget[chosen]
     local = np.linalg.solve(system, np.take_along_axis(correlation, chosen, 1)[..., None])[..., 0]
 
     bias = receivers.trend_errors_db - (local[:, None] @ nodes.trend_errors_db[chosen])[:, 0]
