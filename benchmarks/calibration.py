@@ -9,9 +9,10 @@ from ratemap.config.loading import read_yaml
 
 config = read_yaml(Path(__file__).with_suffix(".yaml"))
 targets = config["target_outage"]
-print("| Scenario | Kernel | " + " | ".join(f"{target:.0e}" for target in targets) + " |")
-print("|---" * (2 + len(targets)) + "|")
 for name in config["run"]:
+    if name.endswith("_nodes"):  # the first study of each table
+        print("\n| Scenario | Kernel | " + " | ".join(f"{t:.0e}" for t in targets) + " |")
+        print("|---" * (2 + len(targets)) + "|")
     summary = xr.load_dataset(f"results/{name}/summary.nc").sel(method_name="robust")
     (key,) = set(json.loads(summary.attrs["sweep"])) - {"position_std_m", "kernel_parameters"}
     fixed = "".join(f", `{k}` {v}" for k, v in config["studies"][name].get("scenario", {}).items())
