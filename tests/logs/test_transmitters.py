@@ -94,6 +94,14 @@ def test_one_receiver_in_two_exports_is_one_walk(tmp_path):
     assert_is_the_walk(samples)
 
 
+@pytest.mark.parametrize("names", [("Pixel", "pixel"), ("Pixel", "N/A"), ("7", "7.0")])
+def test_spellings_and_placeholders_are_no_second_receiver(tmp_path, names):
+    assert read(walk(tmp_path / "one.csv", device=alternating(*names))).device is None
+    two = read(walk(tmp_path / "two.csv", device=alternating(*names, "Galaxy")))
+    assert {names[0], "Galaxy"} <= set(two.device)
+    assert names[1] not in two.device
+
+
 def test_receivers_of_separate_files(tmp_path):
     paths = [walk(tmp_path / f"{name}.csv", model=name) for name in ("a", "b")]
     paths.append(walk(tmp_path / "bare.csv"))

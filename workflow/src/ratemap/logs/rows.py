@@ -191,7 +191,10 @@ def _devices(
     if index is None:
         return None
     log.columns["device"] = table.name(index)
-    return _by_value(cells.columns[index], lambda cell: _IMEI_START.sub("…", shown(cell)) or None)
+    return _by_value(
+        cells.columns[index],
+        lambda cell: _IMEI_START.sub("…", shown(cell)) if label(cell) else None,
+    )
 
 
 def _identity_columns(table: Table, given: dict[str, int]) -> dict[int, names.Identity]:

@@ -13,6 +13,7 @@ from ratemap.config.campaign import NO_COLUMN, Campaign
 from ratemap.core.arrays import Array
 from ratemap.errors import InputError
 from ratemap.field.plane import Plane, plane_around, user_plane
+from ratemap.logs.cells import label
 from ratemap.logs.columns import require_given
 from ratemap.logs.held import drift_m
 from ratemap.logs.outliers import refuse_placeholders, wild_fixes
@@ -63,10 +64,8 @@ def read_samples(
         frame = without("no transmitter named", transmitters.unnamed())
     transmitter = transmitters.require_one(frame.index, campaign)
     frame = without("wild fix", wild_fixes(frame["lat"].to_numpy(), frame["lon"].to_numpy()))
-    # Where receivers are told apart, a file's rows that name none are one more.
-    apart = campaign.device not in (None, NO_COLUMN) or frame["device"].nunique() > 1
-    files = frame["file"].map(dict(enumerate(log.file for log in logs)))
-    frame = frame.assign(device=frame["device"].fillna(files) if apart else "")
+    receivers = _receivers(frame, logs, campaign)
+    frame = frame.assign(device="" if receivers is None else receivers)
     evidence = frame[["lat", "lon", "logged_dbm", "device"]]
     if campaign.serving_cell:
         evidence = evidence.join(transmitters.labels)
@@ -89,7 +88,7 @@ def read_samples(
         position_m=position_m,
         power_dbm=power_dbm,
         position_std_m=np.hypot(std_m, moved_m / np.sqrt(2)),
-        device=frame["device"].to_numpy(str) if apart else None,
+        device=None if receivers is None else frame["device"].to_numpy(str),
         tx_position_m=tx_position_m,
         plane=plane,
         transmitter=transmitter,
@@ -103,6 +102,17 @@ def read_samples(
 def listed(dropped: dict[str, int]) -> str:
     """The counts of dropped rows, in words."""
     return ", ".join(f"{reason}: {count:,}" for reason, count in dropped.items())
+
+
+def _receivers(frame: pd.DataFrame, logs: list[Log], campaign: Campaign) -> pd.Series | None:
+    """Each row's receiver, as it is first spelled, or None if they are not told apart."""
+    first: dict[str, str] = {}
+    named = frame["device"].dropna().unique()
+    spelling = {name: first.setdefault(label(name), name) for name in named}
+    if len(first) < 2 and campaign.device in (None, NO_COLUMN):
+        return None
+    files = frame["file"].map(dict(enumerate(log.file for log in logs)))
+    return frame["device"].map(spelling).astype(object).fillna(files)
 
 
 def _read_files(
