@@ -186,8 +186,10 @@ def _devices(
     index = given.get("device")
     if index is None and campaign.device is None:
         named = table.with_role("device")
-        varied = [i for i in named if len({*_by_value(cells.columns[i], label)[selected], ""}) > 2]
-        index = only(table, varied or named[:1], "receiver", "--device, or --device none")
+        if len(named) > 1:  # a column that names only one receiver is no rival
+            labels = {i: set(_by_value(cells.columns[i], label)[selected]) - {""} for i in named}
+            named = [i for i in named if len(labels[i]) > 1] or named[:1]
+        index = only(table, named, "receiver", "--device, or --device none")
     if index is None:
         return None
     log.columns["device"] = table.name(index)
