@@ -11,7 +11,8 @@ import xarray as xr
 from scipy.fft import irfft2, rfft2
 from scipy.ndimage import map_coordinates
 
-from ratemap import fit_map
+from ratemap import fit_map, map_campaign
+from ratemap.mapfiles.report import write_report
 from timing import Row, clock, ratemap, scratch, timed
 
 CENTRE_M, CRS = np.array([500_000.0, 5_300_000.0]), "EPSG:32632"
@@ -124,6 +125,18 @@ def map_interfaces() -> Iterator[Row]:
             }
         result = "; ".join(f"{name} {run.seconds:.1f} s" for name, run in runs.items())
         yield Row(f"A map of {count:,} samples along tracks", result)
+
+
+def report() -> Iterator[Row]:
+    for count, side_m in [(5000, 1400), (50_000, 2900)]:
+        with scratch() as folder:
+            Town(side_m).log(count, tracks=True).to_csv(folder / "log.csv", index=False)
+            result = map_campaign(
+                folder / "log.csv", crs=CRS, tx=CENTRE_M[::-1].tolist(), noise_dbm=-125
+            )
+            seconds, _ = clock(write_report, result, folder / "report.html")
+            megabytes = (folder / "report.html").stat().st_size / 1e6
+        yield Row(f"The report alone, {count:,} samples", f"{seconds:.1f} s, {megabytes:.1f} MB")
 
 
 def queries() -> Iterator[Row]:

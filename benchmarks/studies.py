@@ -77,6 +77,14 @@ def growth() -> Iterator[Row]:
     yield Row("All methods, 2 trials of 3,000 nodes and 2,000 points", result)
 
 
+def ready_made_small() -> Iterator[Row]:
+    times = []
+    for name in read_yaml(DEFAULT_CONFIG)["studies"]:
+        with scratch(f"run: {name}\ntrials: 100") as folder:
+            times.append(f"`{name}` {ratemap(folder, 'run', '--cores', '2').seconds:.0f} s")
+    yield Row("Each study with 100 trials, 2 cores", "; ".join(times))
+
+
 def ready_made() -> Iterator[Row]:
     for name in reversed(read_yaml(DEFAULT_CONFIG)["studies"]):
         if name != "paper":
